@@ -1,0 +1,28 @@
+"""Every failure that we report to a user, as opposed to a bug."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class BetError(Exception):
+    """A job that could not be done."""
+
+    exit_code = 1
+
+
+class InputError(BetError):
+    """Bad input. The message names the place, the value and the remedy."""
+
+    exit_code = 2
+
+
+class FitError(BetError):
+    """A sampler or optimiser did not converge."""
+
+
+def choices(typed: str, known: Iterable[str]) -> str:
+    """Return a sentence that offers the nearest known name, or else lists them."""
+    names = list(known)
+    if nearest := difflib.get_close_matches(typed, names, n=1, cutoff=0.7):
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Choose from: {', '.join(names[:20])}{', ...' if len(names) > 20 else '.'}"
