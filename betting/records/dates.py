@@ -1,0 +1,75 @@
+"""Dates and times as people write them. A time with no zone is in UTC."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, date, datetime, time
+from typing import NamedTuple
+
+from betting.records.tables import Table
+
+DAY_AND_MONTH = re.compile(r"(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?\d{2,4}\b")
+EXPECTED = "expected a date such as 2021-08-04, or 2021-08-04T15:30+09:00"
+
+
+class Stamp(NamedTuple):
+    """A day, and the time within it if one was given."""
+
+    day: date
+    exact: datetime | None = None
+
+    @property
+    def earliest(self) -> datetime:
+        return self.exact or datetime.combine(self.day, time.min, UTC)
+
+    @property
+    def latest(self) -> datetime:
+        return self.exact or datetime.combine(self.day, time.max, UTC)
+
+
+def zoned(moment: datetime) -> datetime:
+    """Return the moment with a zone."""
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def stamp(text: str, day_first: bool | None = None) -> Stamp:
+    """Read a date, with or without a time. `03/04/2021` needs `day_first`."""
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        moment = _spelled_otherwise(text, day_first)
+    if not 1800 <= moment.year <= 2200:
+        raise ValueError(EXPECTED)
+    return Stamp(moment.date(), zoned(moment) if ":" in text else None)
+
+
+def stamp_parser(table: Table, name: str) -> Callable[[str], Stamp]:
+    """Return the parser for a column, whose other dates may show how to read `03/04/2021`."""
+    orders = {_day_first(cell) for cell in set(table.text(name))} - {None}
+    day_first = orders.pop() if len(orders) == 1 else None
+    return lambda text: stamp(text, day_first)
+
+
+def _day_first(text: str) -> bool | None:
+    match = DAY_AND_MONTH.match(text)
+    if match and max(int(match[1]), int(match[2])) > 12:
+        return int(match[1]) > 12
+    return None
+
+
+def _spelled_otherwise(text: str, day_first: bool | None) -> datetime:
+    from dateutil.parser import parse
+
+    match = DAY_AND_MONTH.match(text)
+    if match and day_first is None and _day_first(text) is None and int(match[1]) != int(match[2]):
+        raise ValueError("the day and month could be either way round; write year-month-day")
+    try:
+        # The parser takes missing parts from a default, so two defaults expose them.
+        first, second = (
+            parse(text, dayfirst=bool(match and day_first), default=default)
+            for default in (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
+        )
+    except (ValueError, OverflowError):
+        raise ValueError(EXPECTED) from None
+    if first != second:
+        raise ValueError(EXPECTED)
+    return first

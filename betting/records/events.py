@@ -1,0 +1,240 @@
+"""Event files to events."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from betting.errors import InputError
+from betting.records import documents
+from betting.records.dates import zoned
+from betting.records.format_files import BestOf, load_format
+from betting.records.formats import MAX_FIELD, Format
+from betting.records.heats import Heat, Meeting
+from betting.records.names import Roster, name_key
+from betting.records.results import EDITION_GAP, read_results
+from betting.records.rounds import QUALIFYING, START, round_key
+from betting.records.tables import tidy
+
+BYES = ("", "bye", "-")
+Text = Annotated[str, AfterValidator(tidy)]
+Name = Annotated[Text, StringConstraints(min_length=1)]
+
+
+class EventFile(documents.Document):
+    name: Name
+    format: str
+    date: dt.date | None = None
+    host: Text = ""
+    surface: Text = ""
+    entrants: list[Name] = Field(default_factory=list, max_length=MAX_FIELD)
+    draw: list[Text] = Field(default_factory=list, max_length=MAX_FIELD)
+    withdrawn: list[Name] = Field(default_factory=list)
+    best_of: BestOf | dict[str, BestOf] | None = None
+    bronze: bool = False
+    results: str | None = None
+    quotes: str | None = None
+    starts: dict[str, dt.datetime] = Field(default_factory=dict)
+    nations: dict[Name, Name] = Field(default_factory=dict)
+    aliases: dict[Name, Name] = Field(default_factory=dict)
+    feeds: list[dict[str, Any]] = Field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Event:
+    """A tournament, its own `heats` so far, and the `history` of all other meetings.
+
+    `draw` maps seats to entrants where that is fixed. Otherwise `entrants` are in seed order if
+    `is_seeded`, and in alphabetical order if they were taken from the results.
+    """
+
+    path: Path
+    meeting: Meeting
+    format: Format
+    host: str
+    entrants: tuple[str, ...]
+    is_seeded: bool
+    draw: Mapping[str, str]
+    withdrawn: frozenset[str]
+    nations: Mapping[str, str]
+    aliases: Mapping[str, str]
+    starts: Mapping[str, dt.datetime]
+    heats: tuple[Heat, ...]
+    history: tuple[Heat, ...]
+    results_path: Path | None
+    quotes_path: Path | None
+
+    @property
+    def name(self) -> str:
+        return self.meeting.name
+
+    @property
+    def short_name(self) -> str:
+        """What `--event` calls it."""
+        return self.path.resolve().parent.name if self.path.stem == "event" else self.path.stem
+
+    @cached_property
+    def is_over(self) -> bool:
+        return any(h.round == self.format.rounds[-1] and not h.is_live for h in self.heats)
+
+    @cached_property
+    def roster(self) -> Roster:
+        return Roster(self.entrants, self.aliases)
+
+
+def load_event(name: str | Path, heats: Sequence[Heat] | None = None) -> Event:
+    """Load an event by its name or path, with the results that it points to or else `heats`."""
+    path = documents.locate("event", name)
+    file = documents.load(EventFile, path)
+    results_path = path.parent / file.results if file.results else None
+    if heats is None:
+        heats = read_results(results_path) if results_path else ()
+    meeting = _meeting(file, heats, path)
+    own = [heat for heat in heats if heat.meeting == meeting]
+    history = [heat for heat in heats if heat.meeting != meeting]
+    format_path = documents.locate("format", file.format, path.parent)
+
+    entrants = _entrants(file, own, format_path, path)
+    roster = Roster(entrants, file.aliases)
+    format_ = load_format(
+        format_path, max(len(entrants), len(file.draw)), file.best_of, file.bronze
+    )
+    if len(entrants) > len(format_.seats) and not format_.has_qualifying:
+        raise InputError(
+            f"{path}: {len(entrants)} entrants, but {format_.name} seats {len(format_.seats)}. "
+            "Remove some, or choose another format."
+        )
+    own = [_fit_to_event(heat, format_, roster) for heat in own]
+    history = [_respell(heat, roster, file.aliases) for heat in history]
+    nations = {roster.resolve(n, f"{path}, nations"): c.upper() for n, c in file.nations.items()}
+    return Event(
+        path=path,
+        meeting=Meeting(min(meeting.start, file.date or dt.date.max), file.name),
+        format=format_,
+        host=file.host.upper() or next((heat.host for heat in own if heat.host), ""),
+        entrants=entrants,
+        is_seeded=bool(file.entrants),
+        draw=_draw(file, own, format_, roster, path),
+        withdrawn=frozenset(roster.resolve(name, f"{path}, withdrawn") for name in file.withdrawn),
+        nations=latest_nations([*history, *own]) | nations,
+        aliases=file.aliases,
+        starts={format_.stage(r, f"{path}, starts"): zoned(at) for r, at in file.starts.items()},
+        heats=tuple(own),
+        history=tuple(history),
+        results_path=results_path,
+        quotes_path=path.parent / file.quotes if file.quotes else None,
+    )
+
+
+def latest_nations(heats: Iterable[Heat]) -> dict[str, str]:
+    """Return the nation for which each competitor last rode."""
+    by_day = sorted(heats, key=lambda heat: heat.day)
+    return {f.competitor: f.nation for heat in by_day for f in heat.finishes if f.nation}
+
+
+def _meeting(file: EventFile, heats: Sequence[Heat], path: Path) -> Meeting:
+    """Return the edition in the results that is this event, or a new one."""
+    editions = {h.meeting for h in heats if h.meeting.name.casefold() == file.name.casefold()}
+    if file.date:
+        near = [each for each in editions if abs(each.start - file.date) <= EDITION_GAP]
+        return max(near, default=Meeting(file.date, file.name))
+    if not editions:
+        raise InputError(f"{path}: date is missing. Add the first day, as in date = 2027-03-06.")
+    return max(editions)
+
+
+def _entrants(file: EventFile, own: list[Heat], format_path: Path, path: Path) -> tuple[str, ...]:
+    names = file.entrants or [name for name in file.draw if name.casefold() not in BYES]
+    if not names:
+        everyone = {name for heat in own for name in heat.competitors}
+        first = round_key(load_format(format_path, len(everyone)).stages[1])
+        starters = {n for heat in own if round_key(heat.round) == first for n in heat.competitors}
+        aliased = Roster(file.aliases.values(), file.aliases)
+        names = sorted({aliased.exact(name) or name for name in starters}, key=name_key)
+    if not 2 <= len(names) <= MAX_FIELD:
+        raise InputError(
+            f"{path}: an event needs 2 to {MAX_FIELD:,} entrants, and this has {len(names):,}. "
+            f"List them in `entrants`, or add the first round of {file.name!r} to the results."
+        )
+    uses = Counter(map(name_key, names))
+    if twice := [name for name in names if uses[name_key(name)] > 1]:
+        raise InputError(f"{path}: {twice[-1]} is entered twice. Remove one, or tell them apart.")
+    return tuple(names)
+
+
+def _fit_to_event(heat: Heat, format_: Format, roster: Roster) -> Heat:
+    """Return one of the event's own heats with the event's names and number of legs."""
+    place = f"{heat.source}, line {heat.finishes[0].line}"
+    stage = format_.stage(heat.round, place)
+    if stage == START:
+        raise heat.error("`start` is not a round. Name the round that was ridden.")
+    finishes = tuple(
+        f._replace(competitor=roster.resolve(f.competitor, f"{heat.source}, line {f.line}"))
+        for f in heat.finishes
+    )
+    best_of = 1 if stage == QUALIFYING else format_.in_round(stage)[0].best_of
+    if heat.best_of not in (None, best_of):
+        raise heat.error(
+            f"best_of is {heat.best_of}, but the {stage} is best of {best_of}. "
+            "Correct it, or set best_of in the event file."
+        )
+    fitted = replace(heat, round=stage, best_of=best_of, finishes=finishes)
+    fitted.check()
+    return fitted
+
+
+def _respell(heat: Heat, roster: Roster, aliases: Mapping[str, str]) -> Heat:
+    """Return an earlier heat with the entrants spelled as the event spells them."""
+    names = [roster.exact(name) or aliases.get(name, name) for name in heat.competitors]
+    if names == heat.competitors:
+        return heat
+    finishes = (f._replace(competitor=name) for f, name in zip(heat.finishes, names, strict=True))
+    respelled = replace(heat, finishes=tuple(finishes))
+    respelled.check()
+    return respelled
+
+
+def _draw(
+    file: EventFile, own: list[Heat], format_: Format, roster: Roster, path: Path
+) -> dict[str, str]:
+    if not file.draw:
+        rebuild = not file.entrants and not format_.has_qualifying
+        return _draw_as_ridden(own, format_, path) if rebuild else {}
+    if len(file.draw) != len(format_.seats):
+        raise InputError(
+            f"{path}: the draw has {len(file.draw)} lines, but {format_.name} needs "
+            f'{len(format_.seats)}. Write "bye" for each empty one.'
+        )
+    draw = {
+        seat: roster.resolve(name, f"{path}, draw")
+        for seat, name in zip(format_.seats, file.draw, strict=True)
+        if name.casefold() not in BYES
+    }
+    drawn = Counter(draw.values())
+    for name in file.entrants:
+        if drawn[name] != 1:
+            raise InputError(f"{path}: {name} is in the draw {drawn[name]} times. Make it once.")
+    return draw
+
+
+def _draw_as_ridden(own: list[Heat], format_: Format, path: Path) -> dict[str, str]:
+    """Return the draw that numbered first-round heats imply. It tells nothing of who won."""
+    heats = [heat for heat in own if heat.round == format_.rounds[0]]
+    fixtures = {str(each.number): each for each in format_.in_round(format_.rounds[0])}
+    draw = {
+        seat: name
+        for heat in heats
+        if heat.label in fixtures
+        for seat, name in zip(fixtures[heat.label].sources, sorted(heat.competitors), strict=False)
+    }
+    if set(draw.values()) != {name for heat in own for name in heat.competitors}:
+        raise InputError(
+            f"{path}: the draw does not follow from the results. Give `draw` or `entrants`, or "
+            f"number the {format_.rounds[0]} heats from 1 to {len(fixtures)}."
+        )
+    return draw

@@ -1,0 +1,60 @@
+"""Quote files to quotes."""
+
+from dataclasses import dataclass
+
+from betting.records import cells
+from betting.records.dates import Stamp, stamp_parser
+from betting.records.odds import OddsFormat, decimal_odds
+from betting.records.tables import Source, Table, read_table
+
+REQUIRED = ("selection", "odds")
+
+
+@dataclass(frozen=True)
+class Quote:
+    """One bookmaker's price. With neither `quoted_at` nor `after`, it is on offer now."""
+
+    selection: str
+    decimal_odds: float
+    market: str = "winner"
+    bookmaker: str = ""
+    quoted_at: Stamp | None = None
+    after: str = ""
+    event: str = ""
+    opponent: str = ""
+    is_lay: bool = False
+    size: float | None = None
+    origin: str = "a quote"
+
+
+def read_quotes(source: Source, odds_format: OddsFormat = OddsFormat.DECIMAL) -> tuple[Quote, ...]:
+    """Read quotes from a file or a DataFrame."""
+    return quotes_of(read_table(source, REQUIRED), odds_format)
+
+
+def quotes_of(table: Table, odds_format: OddsFormat) -> tuple[Quote, ...]:
+    """Validate a table of quotes."""
+    # A blank among named markets or dated prices is a slip, and a default would hide it.
+    read_time = table.required if any(table.text("quoted_at")) else table.optional
+    markets = table.required("market", str) if any(table.text("market")) else None
+    columns = zip(
+        table.required("selection", str),
+        table.required("odds", lambda text: decimal_odds(text, odds_format)),
+        markets or ["winner"] * len(table.rows),
+        table.text("bookmaker"),
+        read_time("quoted_at", stamp_parser(table, "quoted_at")),
+        table.text("after"),
+        table.text("event"),
+        table.text("opponent"),
+        map(bool, table.optional("side", _is_lay)),
+        table.optional("size", cells.positive),
+        [f"{table.source}, line {line}" for line in table.lines],
+        strict=True,
+    )
+    return tuple(Quote(*row) for row in columns)
+
+
+def _is_lay(side: str) -> bool:
+    if side.casefold() not in ("back", "lay"):
+        raise ValueError("expected back or lay")
+    return side.casefold() == "lay"

@@ -1,0 +1,25 @@
+"""The names of rounds, and their common spellings."""
+
+import re
+from functools import cache
+
+START = "start"
+QUALIFYING = "qualifying"
+SPELLINGS = {
+    QUALIFYING: "q qual quali qualifier qualification flying200 flying200m",
+    "quarterfinal": "qf 1/4 quarter",
+    "semifinal": "sf 1/2 semi",
+    "final": "f gold goldfinal goldmedalfinal",
+    "bronze": "br bronzefinal bronzemedalfinal thirdplace",
+}
+_SYNONYMS = {other: name for name, others in SPELLINGS.items() for other in others.split()}
+
+
+@cache
+def round_key(name: str) -> str:
+    """Return one spelling for a round: `Quarter-finals` is `quarterfinal`, `R16` is `1/8`."""
+    key = re.sub(r"[\s_\u2013-]+", "", name.casefold()).removesuffix("s")
+    if size := re.fullmatch(r"(?:roundof|last|r(?=\d\d))(\d{1,4})", key):
+        key = f"1/{int(size[1]) // 2}"
+    key = re.sub(r"(1/\d+)finals?", r"\1", key)
+    return _SYNONYMS.get(key, key)

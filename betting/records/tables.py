@@ -1,0 +1,176 @@
+"""The one table reader and writer: CSV, TSV, xlsx or a DataFrame, as rows of text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+from betting.errors import InputError
+from betting.records.files import check_readable, read_text
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Source: TypeAlias = "str | Path | DataFrame"
+Row: TypeAlias = tuple[int, list[str]]  # the line that it starts on, and its cells
+T = TypeVar("T")
+
+MAX_ROWS = 5_000_000
+HEADER_SEARCH_ROWS = 30
+DELIMITERS = "\t;,"
+SPREADSHEETS = (".xlsx", ".xls", ".ods")
+FORMULA = re.compile(r"[=@+-](?![\d.]+(e[+-]?\d+)?$)")
+DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+
+
+def tidy(text: str) -> str:
+    """Return text with single spaces, and nothing that a terminal would obey."""
+    return " ".join(UNPRINTABLE.sub(" ", text).split())
+
+
+def column_key(title: str) -> str:
+    """Return the name by which a column is known: `Best of` is `best_of`."""
+    return re.sub(r"[\s_-]+", "_", tidy(title).casefold())
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of text under a header, each remembering its line for error messages."""
+
+    source: str
+    header: list[str]
+    rows: list[list[str]]
+    lines: list[int]
+    delimiter: str = ","
+    header_line: int = 1
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [column_key(title) for title in self.header]
+
+    def error(self, row: int, message: str) -> InputError:
+        """Return an error that points at a row."""
+        return InputError(f"{self.source}, line {self.lines[row]}: {message}")
+
+    def text(self, name: str) -> list[str]:
+        """Return a column's cells, or blanks if there is no such column."""
+        if name not in self.keys:
+            return [""] * len(self.rows)
+        if self.keys.count(name) > 1:
+            raise InputError(f"{self.source}: two columns are called {name!r}. Remove one.")
+        index = self.keys.index(name)
+        return [row[index] for row in self.rows]
+
+    def optional(self, name: str, parse: Callable[[str], T]) -> list[T | None]:
+        """Return a column's values, with None for blanks. `parse` raises ValueError."""
+        cells = self.text(name)
+        values: dict[str, T | None] = {}
+        for cell in dict.fromkeys(cells):
+            try:
+                values[cell] = parse(cell) if cell else None
+            except ValueError as error:
+                raise self.error(cells.index(cell), f"{name} is {cell!r}: {error}.") from None
+        return [values[cell] for cell in cells]
+
+    def required(self, name: str, parse: Callable[[str], T]) -> list[T]:
+        """Return a column's values, none of which may be blank."""
+        if "" in (cells := self.text(name)):
+            raise self.error(cells.index(""), f"{name} is blank. Fill it in, or remove the row.")
+        return [value for value in self.optional(name, parse) if value is not None]
+
+
+def read_table(source: Source, *layouts: Sequence[str]) -> Table:
+    """Read a table whose header holds all the columns of one of `layouts` (or any two columns).
+
+    Titles above the header and empty rows are passed over.
+    """
+    if not isinstance(source, str | Path):
+        return parse_table(source.to_csv(index=False), "the DataFrame", *layouts)
+    path = Path(source)
+    text = _sheet_as_csv(path) if path.suffix.lower() in SPREADSHEETS else read_text(path)
+    return parse_table(text, str(path), *layouts)
+
+
+def parse_table(text: str, source: str, *layouts: Sequence[str]) -> Table:
+    """Do `read_table`'s work on text."""
+    if text.count("\n") > MAX_ROWS:
+        raise InputError(f"{source}: more than the limit of {MAX_ROWS:,} rows. Split it.")
+    for delimiter in DELIMITERS:
+        rows = _split(text, delimiter, source)
+        for line, cells in islice(rows, HEADER_SEARCH_ROWS):
+            keys = {column_key(cell) for cell in cells} - {""}
+            if any(keys.issuperset(layout) for layout in layouts) if layouts else len(keys) > 1:
+                return replace(_tabulate(source, cells, rows, delimiter), header_line=line)
+    wanted = " or ".join(",".join(layout) for layout in layouts) or "(two or more)"
+    first_line = tidy(text.lstrip()[:200].partition("\n")[0])
+    raise InputError(
+        f"{source}: found no header row with the columns {wanted}. "
+        + (f"The file begins {first_line!r}." if first_line else "The file is empty.")
+    )
+
+
+def format_rows(rows: Iterable[Sequence[object]], delimiter: str = ",", end: str = "\n") -> str:
+    """Return rows as CSV. Text that a spreadsheet would run gets a leading apostrophe."""
+    out = io.StringIO()
+    csv.writer(out, delimiter=delimiter, lineterminator=end).writerows(
+        [f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row]
+        for row in rows
+    )
+    return out.getvalue()
+
+
+def _split(text: str, delimiter: str, source: str) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{source}, line {line}: {error}. Look for an unclosed quote.") from None
+
+
+def _tabulate(source: str, header: list[str], body: Iterator[Row], delimiter: str) -> Table:
+    @cache
+    def clean(cell: str) -> str:
+        cell = tidy(cell)
+        if delimiter == ";" and DECIMAL_COMMA.fullmatch(cell):
+            return cell.replace(",", ".")
+        return cell[1:] if cell.startswith("'") and FORMULA.match(cell, 1) else cell
+
+    header = list(map(clean, header))
+    width = max(index for index, title in enumerate(header, 1) if title)
+    rows, lines = [], []
+    for line, cells in body:
+        row = list(map(clean, cells))
+        if any(row[width:]):
+            raise InputError(
+                f"{source}, line {line}: more cells than the header's {width}. "
+                f"Put quotes around any cell that holds {delimiter!r}."
+            )
+        if any(row) and row != header:
+            rows.append(row[:width] + [""] * (width - len(row)))
+            lines.append(line)
+    return Table(source, header[:width], rows, lines, delimiter)
+
+
+def _sheet_as_csv(path: Path) -> str:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    check_readable(path)
+    try:
+        sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0)
+    except CalamineError as error:
+        raise InputError(f"{path}: not a readable spreadsheet ({error}). Save it as CSV.") from None
+    return format_rows(
+        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+        for row in sheet.to_python(skip_empty_area=False)
+    )
