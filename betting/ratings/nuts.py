@@ -1,0 +1,46 @@
+"""NumPyro's own No-U-Turn sampler: slower, and an independent check on ours."""
+
+from collections.abc import Callable
+
+import jax
+import numpy as np
+import numpyro
+from numpyro.infer import MCMC, NUTS, init_to_uniform
+
+from betting.ratings.design import Design
+from betting.ratings.hmc import Samples
+from betting.ratings.model import model, recorded
+from betting.ratings.specs import ModelSpec
+
+CHAINS = 4
+LONGER = 4  # a quarter of the chains, each four times as long, keeps the number of draws
+
+
+class Nuts:
+    def __init__(self, spec: ModelSpec, design: Design) -> None:
+        self._spec, self._design = spec, jax.device_put(design)
+
+    def sample(self, seed: int, effort: int, report: Callable[[float], None]) -> Samples:
+        """Run the chains. Each step up in `effort` runs longer, with smaller steps."""
+        settings, thinning = self._spec.sampling, 2**effort
+        kernel = NUTS(
+            lambda: model(self._spec, self._design, 1),
+            target_accept_prob=1 - 0.15 / thinning,
+            init_strategy=init_to_uniform(radius=0.5),
+        )
+        mcmc = MCMC(
+            kernel,
+            num_warmup=LONGER * settings.warmup * thinning,
+            num_samples=LONGER * settings.draws * thinning,
+            num_chains=CHAINS,
+            thinning=thinning,
+            chain_method="vectorized",
+            progress_bar=False,
+        )
+        with numpyro.validation_enabled(False):
+            mcmc.run(jax.random.fold_in(jax.random.key(seed), effort))
+        report(1.0)
+        kept = recorded(self._spec, self._design, mcmc.get_samples(group_by_chain=True))
+        diverged = np.asarray(mcmc.get_extra_fields()["diverging"])
+        values = {name: np.asarray(value)[..., 0] for name, value in kept.items()}
+        return Samples(values, int(diverged.sum()), diverged.size)

@@ -1,0 +1,58 @@
+"""What sampling yields."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from betting.arrays import Floats
+
+MIN_ESS = 400
+MAX_RHAT = 1.02
+MAX_DIVERGENT_SHARE = 0.002
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    min_ess: float
+    max_rhat: float
+    divergences: int
+    transitions: int
+    chains: int
+
+    @property
+    def converged(self) -> bool:
+        return (
+            self.min_ess >= MIN_ESS
+            and self.max_rhat <= MAX_RHAT
+            and self.divergences <= MAX_DIVERGENT_SHARE * self.transitions
+        )
+
+    def __str__(self) -> str:
+        return (
+            f"R-hat {self.max_rhat:.3f}, effective sample size {self.min_ess:,.0f}, "
+            f"{self.divergences} divergences"
+        )
+
+
+class Posterior(NamedTuple):
+    """Arrays with a row for each draw, one chain after another."""
+
+    arrays: dict[str, Floats]
+    diagnostics: Diagnostics
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A quantity's mean, standard deviation and 90% interval."""
+
+    mean: float
+    sd: float
+    low: float
+    high: float
+
+
+def summarise(draws: Floats) -> Summary:
+    values = np.asarray(draws, float)
+    low, high = np.quantile(values, [0.05, 0.95])
+    return Summary(float(values.mean()), float(values.std()), float(low), float(high))

@@ -1,0 +1,82 @@
+"""NumPyro sample sites with the chain as their last axis.
+
+With chains last, looking up a rider fetches one contiguous row for all chains, which the CPU
+does in a single vector instruction. `vmap` would put them first.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import jax.numpy as jnp
+import numpyro
+import numpyro.distributions as dist
+from jax.nn import softplus
+
+from betting.arrays import Array
+from betting.ratings.specs import Prior
+
+
+@dataclass(frozen=True)
+class Sites:
+    """Makes a model's parameters. Each notes, as `bulk`, roughly where a sampler will find it."""
+
+    priors: Mapping[str, Prior]
+    chains: int
+
+    def scalar(self, name: str) -> Array:
+        """Return a parameter that the model file gives a prior, shape (chains,)."""
+        prior = self.priors[name]
+        return self.sample(
+            name, getattr(dist, prior.family)(*prior.arguments), (), prior.rough_bulk()
+        )
+
+    def normal(self, name: str, *shape: int) -> Array:
+        """Return standard normal effects, shape (*shape, chains)."""
+        return self.sample(name, dist.Normal(), shape)
+
+    def logistic(self, name: str, size: int, centre: Array = 0.0) -> Array:
+        """Return standard logistic effects, shape (size, chains), sampled relative to `centre`."""
+        return centre + self.sample(name, dist.Logistic(-centre), (size,))
+
+    def folded(self, name: str, mean: Array, sd: float, size: int) -> Array:
+        """Return |Normal(mean, sd)| effects, shape (size, chains).
+
+        The corner of `abs` forces tiny steps on a sampler. So it walks on a softplus instead, and
+        a factor restores the exact density. Forward draws ignore that, and are a little high.
+        """
+        free = self.normal(name, size)
+        knee = sd / 2
+        bent = (mean + sd * free) / knee
+        value = knee * softplus(bent)
+        density = softplus(-2 * value * mean / sd**2) - ((value - mean) / sd) ** 2 / 2
+        numpyro.factor(f"{name}_fold", density + bent - value / knee + free**2 / 2)
+        return value
+
+    def seconds(self, name: str, spread: Array, is_measured: Array) -> Array:
+        """Return Normal(0, spread) effects on a time, shape (len(is_measured), chains).
+
+        One that times pin down is sampled as it is, and any other in units of `spread`: either
+        way round would make a funnel. Both come out at a few tenths.
+        """
+        unit = jnp.where(is_measured[:, None], 1.0, spread / 0.2)
+        shape = (len(is_measured),)
+        return unit * self.sample(name, dist.Normal(0, spread / unit), shape, (0.0, 0.1))
+
+    def sample(
+        self,
+        name: str,
+        prior: dist.Distribution,
+        shape: tuple[int, ...],
+        bulk: tuple[float, float] = (0.0, 1.0),
+    ) -> Array:
+        if 0 in shape:
+            return jnp.zeros((*shape, self.chains))
+        return numpyro.sample(name, prior.expand([*shape, self.chains]), infer={"bulk": bulk})
+
+
+def rows(values: Array, index: Array, padding: float | None = None) -> Array:
+    """Return `values[index]`, with `padding` where the index is -1."""
+    found = values.at[jnp.maximum(index, 0)].get(
+        mode="promise_in_bounds", wrap_negative_indices=False
+    )
+    return found if padding is None else jnp.where(index[..., None] < 0, padding, found)

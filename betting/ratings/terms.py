@@ -1,0 +1,99 @@
+"""The terms from which models are built. Each gives an array of shape (entries, chains)."""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import numpyro
+import numpyro.distributions as dist
+
+from betting.arrays import Array
+from betting.ratings.design import BASIS_FUNCTIONS, Design, Times
+from betting.ratings.sites import Sites, rows
+
+RIDER_RHO_SD, RIDER_TAU_SD = 0.1, 0.05
+
+
+def ability(sites: Sites, design: Design) -> Array:
+    """A lasting strength for each rider: alpha ~ Normal(0, sigma)."""
+    return rows(sites.scalar("sigma") * sites.normal("alpha", _riders(design)), design.rider)
+
+
+def home(sites: Sites, design: Design) -> Array:
+    """eta + theta at home, where each rider's theta ~ Normal(0, upsilon)."""
+    theta = sites.scalar("upsilon") * sites.normal("theta", _riders(design))
+    return design.at_home[:, None] * rows(sites.scalar("eta") + theta, design.rider)
+
+
+def drift(sites: Sites, design: Design) -> Array:
+    """Strength that wanders over the years, at a pace and by an amount that differ by rider."""
+    rho = sites.folded("rho", sites.scalar("rho0"), RIDER_RHO_SD, _riders(design))
+    tau = sites.folded("tau", sites.scalar("tau0"), RIDER_TAU_SD, _riders(design))
+    return _wander(sites, design, "z", rho[:, None], tau[:, None])
+
+
+def speed(sites: Sites, design: Design) -> Array:
+    """Seconds that a rider takes off a qualifying time: a lasting part, and one that wanders."""
+    lasting = sites.seconds("speed", sites.scalar("speed_spread"), design.times.rider_is_timed)
+    rho, tau = sites.scalar("speed_rho0"), sites.scalar("speed_tau0")
+    return rows(lasting, design.rider) + _wander(sites, design, "speed_z", rho, tau)
+
+
+def qualifying(sites: Sites, design: Design, speeds: Array | None) -> Array:
+    """-(kappa + phi) times the qualifying time, where each meeting's phi ~ Normal(0, psi)."""
+    phi = sites.scalar("psi") * sites.normal("phi", len(design.times.meeting_is_timed))
+    per_second = rows(sites.scalar("kappa") + phi, design.meeting)
+    numpyro.deterministic("per_second", per_second[design.target[0]])
+    lap = numpyro.deterministic("lap", _laps(sites, design, speeds))
+    return -per_second * lap
+
+
+def _riders(design: Design) -> int:
+    return len(design.times.rider_is_timed)
+
+
+def _wander(sites: Sites, design: Design, name: str, rho: Array, tau: Array) -> Array:
+    """A Gaussian process for each rider, with kernel tau exp(-years² / 2 rho²)."""
+    decay = jnp.exp(-0.25 * (rho * design.frequency[:, None]) ** 2)
+    amplitude = jnp.sqrt(tau * rho * np.sqrt(2 * np.pi)) * decay
+    weights = amplitude * sites.normal(name, _riders(design), BASIS_FUNCTIONS)
+    return (design.basis[:, :, None] * rows(weights, design.rider)).sum(1)
+
+
+def _laps(sites: Sites, design: Design, speeds: Array | None) -> Array:
+    """Return each time less its track's level: -speed, plus logistic noise once it is ridden."""
+    times = design.times
+    timed, pinned = len(times.known), len(times.known) + len(times.anchor)
+    ridden = pinned + len(times.unknown)
+    expected = jnp.zeros((len(design.rider), sites.chains)) if speeds is None else -speeds
+    known = jnp.broadcast_to(times.known[:, None], (timed, sites.chains))
+    if speeds is None and ridden == timed:  # no time to infer, and no speed to learn
+        return jnp.concatenate([known - _mean_time(design)[:, None], expected[timed:]])
+
+    spread = sites.seconds("track", sites.scalar("level_spread"), times.meeting_is_timed)
+    levels = (sites.scalar("level") + spread) * times.meeting_is_timed[:, None]
+    noise = sites.scalar("time_noise")
+    laps = jnp.concatenate([known, _bounded_times(sites, times)])
+    laps -= rows(levels, design.meeting[:pinned])
+    numpyro.factor("times", dist.Logistic(expected[:pinned], noise).log_prob(laps))
+    unknown = expected[pinned:ridden] + noise * sites.logistic("day", len(times.unknown))
+    return jnp.concatenate([laps, unknown, expected[ridden:]])
+
+
+def _mean_time(design: Design) -> Array:
+    """Return, for each timed entry, the mean time at its meeting."""
+    meeting, size = design.meeting[: len(design.times.known)], len(design.times.meeting_is_timed)
+    totals = jnp.bincount(meeting, design.times.known, length=size)
+    return totals[meeting] / jnp.bincount(meeting, length=size)[meeting]
+
+
+def _bounded_times(sites: Sites, times: Times) -> Array:
+    """Return times that keep to their bounds and order, and are otherwise flat a priori.
+
+    Each takes a share of what its run has left of the span. The logistic prior on the share's
+    log-odds and the factor here are together that map's Jacobian.
+    """
+    step = sites.logistic("step", len(times.anchor), times.start[:, None])
+    log_left = jax.nn.log_sigmoid(-step)
+    log_before = rows(log_left, times.before, padding=0.0).sum(1) if times.before.size else 0 * step
+    numpyro.factor("order", log_before)
+    return times.anchor[:, None] - times.span[:, None] * jnp.expm1(log_before + log_left)
