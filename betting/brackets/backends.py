@@ -1,0 +1,63 @@
+"""The little that differs between running the simulator in NumPy and in JAX."""
+
+from collections.abc import Callable
+from functools import cache, reduce
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from betting.arrays import Array
+
+COMPILER_OPTIONS: dict[str, Any] = {
+    # Left to itself XLA recomputes early rounds inside later ones, and runs 20 times slower.
+    # This keeps the barriers that stop it.
+    "xla_disable_hlo_passes": "cse_barrier_expander",
+    "xla_cpu_experimental_ynn_fusion_type": "",
+    "xla_cpu_prefer_vector_width": 512,
+}
+
+
+class Backend(NamedTuple):
+    """`keep` marks a result to be computed once. `loop` is `jax.lax.fori_loop`."""
+
+    xp: ModuleType
+    keep: Callable[[Any], Any]
+    add_at: Callable[[Array, tuple[Array, Array], Array], Array]
+    loop: Callable[[int, int, Callable[[Array, Any], Any], Any], Any]
+    compile: Callable[[Callable[..., Any], tuple[Any, ...]], Callable[..., Any]]
+    wait: Callable[[Any], Any]
+
+
+def _add_at(totals: Array, index: tuple[Array, Array], amounts: Array) -> Array:
+    flat = (index[0] * totals.shape[1] + index[1]).ravel()  # NumPy's fast path is one-dimensional
+    np.add.at(totals.ravel(), flat, np.broadcast_to(amounts, index[0].shape).ravel())
+    return totals
+
+
+NUMPY = Backend(
+    xp=np,
+    keep=lambda value: value,
+    add_at=_add_at,
+    loop=lambda first, stop, step, state: reduce(
+        lambda s, i: step(i, s), range(first, stop), state
+    ),
+    compile=lambda function, example: function,
+    wait=lambda value: value,
+)
+
+
+@cache
+def jax_backend() -> Backend:
+    import jax
+
+    return Backend(
+        xp=jax.numpy,
+        keep=jax.lax.optimization_barrier,
+        add_at=lambda totals, index, amounts: totals.at[index].add(amounts),
+        loop=jax.lax.fori_loop,
+        compile=lambda function, example: (
+            jax.jit(function).lower(*example).compile(COMPILER_OPTIONS)
+        ),
+        wait=jax.device_get,
+    )

@@ -1,0 +1,1 @@
+"""Markets: what they pay, their fair odds, and how those compare with bookmakers' prices."""
