@@ -1,0 +1,1 @@
+"""The Kelly optimiser, strategies and tickets."""

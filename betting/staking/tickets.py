@@ -1,0 +1,211 @@
+"""From offers and simulated tournaments to a ticket."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from betting.arrays import Floats
+from betting.brackets.simulator import Simulation
+from betting.markets.blend import blended, market_views
+from betting.markets.offers import Offer
+from betting.markets.scenarios import Scenarios, scenarios_for
+from betting.staking.optimiser import Limit, kelly_stakes
+from betting.staking.strategies import Strategy, stake_of
+
+RESERVE = 0.01  # never staked, so that an outcome too rare to be simulated cannot take everything
+FEW_WINS, NOISE_SIGMAS = 400, 3
+CENT = 0.01
+
+
+@dataclass(frozen=True)
+class Line:
+    """A price beside our view of it. `probability` and `edge` are those that size the stake."""
+
+    market: str
+    selection: str
+    bookmaker: str
+    odds: float
+    age_hours: float | None
+    model_probability: float
+    fair_odds: float | None
+    model_edge: float
+    market_probability: float
+    model_weight: float
+    probability: float
+    edge: float
+    fraction: float
+    stake: float
+    is_hedge: bool
+    limited_by: str | None
+
+
+@dataclass(frozen=True)
+class Skipped:
+    market: str
+    selection: str
+    bookmaker: str
+    odds: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Totals:
+    """The whole ticket at its rounded stakes. `growth` is expected log growth."""
+
+    stake: float = 0.0
+    expected_profit: float = 0.0
+    growth: float = 0.0
+    chance_of_loss: float = 0.0
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """`comparison` has every price on offer, and `skipped` every quote that is not in `bets`."""
+
+    comparison: list[Line]
+    bets: list[Line]
+    skipped: list[Skipped]
+    totals: Totals
+
+
+def write_ticket(
+    simulation: Simulation,
+    all_offers: Sequence[Offer],
+    unrated: Sequence[str],
+    strategy: Strategy,
+    bankroll: float,
+    before_start: bool,
+) -> Ticket:
+    """Size the offers jointly. Nothing is staked on the `unrated`, whom no result informs."""
+    offers = [offer for offer in all_offers if not offer.problem]
+    barred = [offer for offer in all_offers if offer.problem]
+    skipped = [_skipped(offer, offer.problem) for offer in barred]
+    if not offers:
+        return Ticket([], [], skipped, Totals())
+
+    scenarios = scenarios_for(simulation, offers)
+    model = scenarios.probabilities()
+    views = market_views(offers, model, barred)
+    if strategy.blend:
+        scenarios = blended(scenarios, offers, views, strategy.blend.weight_at)
+    if before_start:
+        scenarios = _with_total_loss(scenarios, strategy.withdrawal_chance)
+    odds = np.array([offer.quote.decimal_odds for offer in offers])
+    profit = scenarios.payout * odds - 1
+    probability = scenarios.probabilities()
+    edge = probability * odds - 1
+
+    reasons = [_doubt(o, p, simulation.runs, unrated) for o, p in zip(offers, model, strict=True)]
+    limits = _limits(offers, strategy, bankroll)
+    fractions = _size(profit, scenarios.chance, strategy, bankroll, limits, reasons)
+    lines = [
+        Line(
+            market=offer.market_name,
+            selection=offer.selection,
+            bookmaker=offer.quote.bookmaker,
+            odds=offer.quote.decimal_odds,
+            age_hours=offer.age_hours,
+            model_probability=float(model[i]),
+            fair_odds=float(1 / model[i]) if model[i] else None,
+            model_edge=float(model[i] * odds[i] - 1),
+            market_probability=views[i].probability,
+            model_weight=strategy.blend.weight_at(views[i].margin) if strategy.blend else 1.0,
+            probability=float(probability[i]),
+            edge=float(edge[i]),
+            fraction=float(fractions[i]),
+            stake=stake_of(fractions[i], bankroll),
+            is_hedge=bool(fractions[i] and edge[i] <= 0),
+            limited_by=_binding(limits, fractions, i),
+        )
+        for i, offer in enumerate(offers)
+    ]
+    passed = zip(offers, lines, reasons, strict=True)
+    skipped[:0] = [_skipped(o, why or _no_stake(line)) for o, line, why in passed if not line.stake]
+    bets = sorted((line for line in lines if line.stake), key=lambda line: -line.stake)
+    stakes = np.array([line.stake for line in lines])
+    return Ticket(lines, bets, skipped, _totals(profit, scenarios.chance, stakes, bankroll))
+
+
+def _skipped(offer: Offer, reason: str) -> Skipped:
+    quote = offer.quote
+    return Skipped(offer.market_name, offer.selection, quote.bookmaker, quote.decimal_odds, reason)
+
+
+def _with_total_loss(scenarios: Scenarios, chance: float) -> Scenarios:
+    """Add an outcome in which every bet loses: the cautious way to allow for non-starters."""
+    payout = np.vstack([scenarios.payout, np.zeros(scenarios.payout.shape[1])])
+    return Scenarios(payout, np.append(scenarios.chance * (1 - chance), chance))
+
+
+def _doubt(offer: Offer, probability: float, runs: int, unrated: Sequence[str]) -> str:
+    """Return why the model's opinion of an offer is not worth staking on, if it is not."""
+    if offer.selection in unrated:
+        return "no results to rate by"
+    wins, break_even = probability * runs, runs / offer.quote.decimal_odds
+    if wins < FEW_WINS and (not wins or 0 < wins - break_even < NOISE_SIGMAS * np.sqrt(wins)):
+        return "too rare to tell an edge from noise: raise --runs"
+    return ""
+
+
+def _limits(offers: Sequence[Offer], strategy: Strategy, bankroll: float) -> list[Limit]:
+    caps, each = strategy.caps, np.eye(len(offers))
+    selections = np.array([offer.selection for offer in offers])
+    limits = [
+        Limit("size on offer", each[column], offer.quote.size / bankroll)
+        for column, offer in enumerate(offers)
+        if offer.quote.size
+    ]
+    limits += [Limit("bet cap", row, caps.bet) for row in each]
+    limits += [
+        Limit("selection cap", 1.0 * (selections == name), caps.selection)
+        for name in dict.fromkeys(selections)
+    ]
+    everything = np.ones(len(offers))
+    limits += [
+        Limit("event cap", everything, caps.event),
+        Limit("reserve", everything, 1 - RESERVE),
+    ]
+    return [limit for limit in limits if limit.most < 1]
+
+
+def _size(
+    profit: Floats,
+    chance: Floats,
+    strategy: Strategy,
+    bankroll: float,
+    limits: list[Limit],
+    reasons: list[str],
+) -> Floats:
+    """Return the fractions, solving again without any that are too small. Adds to `reasons`."""
+    least = max(strategy.min_stake, CENT / bankroll)
+    while True:
+        most = np.array([0.0 if reason else 1.0 for reason in reasons])
+        fractions = kelly_stakes(profit, chance, strategy.fraction, most, limits)
+        small = np.flatnonzero((fractions > 0) & (fractions < least * (1 - 1e-9)))
+        if not small.size:
+            return fractions
+        # Equal prices share one stake, so dropping the smaller half may lift the rest.
+        for column in small[np.argsort(fractions[small])][: (len(small) + 1) // 2]:
+            reasons[column] = "under the minimum stake"
+
+
+def _binding(limits: list[Limit], fractions: Floats, column: int) -> str | None:
+    on_this = (limit for limit in limits if fractions[column] and limit.weights[column])
+    return next((lim.name for lim in on_this if lim.weights @ fractions > lim.most - 1e-8), None)
+
+
+def _no_stake(line: Line) -> str:
+    if line.edge > 0:
+        return "other bets use the money better"
+    return "no edge once blended with the market" if line.model_edge > 0 else "no edge"
+
+
+def _totals(profit: Floats, chance: Floats, stakes: Floats, bankroll: float) -> Totals:
+    outcome = profit @ stakes
+    return Totals(
+        stake=round(float(stakes.sum()), 2),
+        expected_profit=float(chance @ outcome),
+        growth=float(chance @ np.log1p(outcome / bankroll)),
+        chance_of_loss=float(chance[outcome < -1e-9].sum()),
+    )
