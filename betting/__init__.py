@@ -1,0 +1,46 @@
+"""Rate competitors, simulate brackets, and size stakes. Each name is imported on first use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from betting.errors import BetError, FitError, InputError
+
+if TYPE_CHECKING:
+    from betting.pipeline.entering import add_result, undo_result
+    from betting.pipeline.pricing import next_heats, simulate
+    from betting.pipeline.rating import check_prior, fit, matchup, rate
+    from betting.pipeline.stored import export_draws, import_draws, list_draws, prune_draws
+    from betting.pipeline.valuing import kelly, value
+    from betting.pipeline.workspace import import_files, list_events, new_event
+    from betting.records.events import load_event
+    from betting.records.quotes import read_quotes
+    from betting.records.results import read_results
+else:
+    _HOMES = {
+        "pipeline.entering": ("add_result", "undo_result"),
+        "pipeline.pricing": ("next_heats", "simulate"),
+        "pipeline.rating": ("check_prior", "fit", "matchup", "rate"),
+        "pipeline.stored": ("export_draws", "import_draws", "list_draws", "prune_draws"),
+        "pipeline.valuing": ("kelly", "value"),
+        "pipeline.workspace": ("import_files", "list_events", "new_event"),
+        "records.events": ("load_event",),
+        "records.quotes": ("read_quotes",),
+        "records.results": ("read_results",),
+    }
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"betting.{module}"), name)
+        raise AttributeError(f"module 'betting' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+__all__ = [
+    "BetError", "FitError", "InputError", "add_result", "check_prior", "export_draws", "fit",
+    "import_draws", "import_files", "kelly", "list_draws", "list_events", "load_event", "matchup",
+    "new_event", "next_heats", "prune_draws", "rate", "read_quotes", "read_results", "simulate",
+    "undo_result", "value",
+]  # fmt: skip

@@ -1,0 +1,44 @@
+"""The `bet` command."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from betting.cli import draws, pricing, rating, workspace
+from betting.errors import BetError
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+for group in (pricing.commands, rating.commands, workspace.commands):
+    app.add_typer(group)
+app.add_typer(workspace.results, name="results", no_args_is_help=True)
+app.add_typer(draws.commands, name="draws", no_args_is_help=True)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"bet {version('bet')}")
+        raise typer.Exit
+
+
+@app.callback(epilog="Start with: bet simulate --event tokyo-sprint")
+def bet(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Rate competitors, simulate brackets, compare fair odds with prices, and size stakes."""
+
+
+def main() -> None:
+    """Run a command. This is the one place where errors become messages and exit codes."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name must not stop a report on any terminal
+    try:
+        app(prog_name="bet")
+    except (BetError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(error.exit_code if isinstance(error, BetError) else 1)

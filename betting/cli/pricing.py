@@ -1,0 +1,114 @@
+"""`simulate`, `next`, `value` and `kelly`."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import betting
+from betting.cli import options as opt
+from betting.cli.output import show
+from betting.defaults import BANKROLL, RUNS, STRATEGY
+from betting.records.odds import OddsFormat
+
+commands = typer.Typer()
+
+
+@commands.command(epilog="Example: bet simulate --event tokyo-sprint --after start --market medal")
+def simulate(
+    event: opt.Event,
+    after: opt.After = None,
+    market: opt.Markets = None,
+    runs: opt.Runs = RUNS,
+    seed: opt.Seed = 0,
+    model: opt.Model = None,
+    fit_seed: opt.FitSeed = 0,
+    draws: opt.Draws = None,
+    withdraw: opt.Withdraw = None,
+    adjust: opt.Adjust = None,
+    json: opt.Json = False,
+) -> None:
+    """Play out an event many times, and print fair odds."""
+    from betting.reports import prices
+
+    with opt.situation(after, model, fit_seed, draws, withdraw, adjust) as options:
+        outlook = betting.simulate(event, markets=market or (), runs=runs, seed=seed, **options)
+    show(outlook, prices.markets if market else prices.summary, json)
+
+
+@commands.command("next", epilog="Example: bet next --event tokyo-sprint --after quarterfinal")
+def next_heats(
+    event: opt.Event,
+    after: opt.After = None,
+    runs: opt.Runs = RUNS,
+    seed: opt.Seed = 0,
+    model: opt.Model = None,
+    fit_seed: opt.FitSeed = 0,
+    draws: opt.Draws = None,
+    withdraw: opt.Withdraw = None,
+    adjust: opt.Adjust = None,
+    json: opt.Json = False,
+) -> None:
+    """Show the coming heats, with fair odds."""
+    from betting.reports import prices
+
+    with opt.situation(after, model, fit_seed, draws, withdraw, adjust) as options:
+        programme = betting.next_heats(event, runs=runs, seed=seed, **options)
+    show(programme, prices.programme, json)
+
+
+@commands.command(epilog="Example: bet value --event tokyo-sprint --bankroll 100")
+def value(
+    event: Annotated[list[str], typer.Option(help="An event's name or path; see `bet events`.")],
+    odds: Annotated[
+        Path | None, typer.Option(help="A file of prices.", show_default="the event's own")
+    ] = None,
+    odds_format: opt.Notation = OddsFormat.DECIMAL,
+    strategy: opt.Strategy = STRATEGY,
+    bankroll: opt.Bankroll = BANKROLL,
+    after: opt.After = None,
+    market: opt.Markets = None,
+    runs: opt.Runs = RUNS,
+    seed: opt.Seed = 0,
+    model: opt.Model = None,
+    fit_seed: opt.FitSeed = 0,
+    draws: opt.Draws = None,
+    withdraw: opt.Withdraw = None,
+    adjust: opt.Adjust = None,
+    json: opt.Json = False,
+) -> None:
+    """Compare fair odds with bookmakers' prices, and print a ticket."""
+    from betting.reports import tickets
+
+    if len(event) > 1:  # otherwise all but the last would be dropped without a word
+        raise betting.InputError("A ticket covers one event. Give --event once.")
+    with opt.situation(after, model, fit_seed, draws, withdraw, adjust) as options:
+        ticket = betting.value(
+            event[0],
+            odds=odds,
+            odds_format=odds_format,
+            markets=market or (),
+            strategy=strategy,
+            bankroll=bankroll,
+            now=datetime.now(UTC),
+            runs=runs,
+            seed=seed,
+            **options,
+        )
+    show(ticket, tickets.valuation, json)
+
+
+@commands.command(epilog="Example: bet kelly my-odds.csv --strategy half-kelly --bankroll 500")
+def kelly(
+    file: Annotated[Path, typer.Argument(help="A table of selection,probability,odds.")],
+    strategy: opt.Strategy = STRATEGY,
+    bankroll: opt.Bankroll = BANKROLL,
+    odds_format: opt.Notation = OddsFormat.DECIMAL,
+    json: opt.Json = False,
+) -> None:
+    """Size stakes on your own probabilities."""
+    from betting.reports import tickets
+
+    ticket = betting.kelly(file, strategy=strategy, bankroll=bankroll, odds_format=odds_format)
+    show(ticket, tickets.kelly, json)

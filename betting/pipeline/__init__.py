@@ -1,0 +1,1 @@
+"""The chain for one moment: fit if missing, simulate, price, stake."""

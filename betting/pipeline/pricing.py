@@ -1,0 +1,93 @@
+"""`simulate` and `next`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from betting import defaults
+from betting.markets import kinds
+from betting.markets.prices import Price, price_markets
+from betting.pipeline.situation import Basis, Options, situation_of
+from betting.records.events import Event
+
+
+@dataclass(frozen=True)
+class Outlook:
+    basis: Basis
+    runs: int
+    seed: int
+    markets: dict[str, list[Price]]
+
+
+@dataclass(frozen=True)
+class ComingHeat:
+    """`legs_won` is the score so far of a live match, in the order of `competitors`."""
+
+    round: str
+    heat: int
+    best_of: int
+    competitors: list[str]
+    legs_won: list[int] | None
+    winner: list[Price]
+    scores: list[Price]
+
+
+@dataclass(frozen=True)
+class Programme:
+    basis: Basis
+    heats: list[ComingHeat]
+    still_to_qualify: list[str]
+
+
+def simulate(
+    event: str | Path | Event,
+    *,
+    markets: Sequence[str] = (),
+    runs: int = defaults.RUNS,
+    seed: int = 0,
+    **options: Unpack[Options],
+) -> Outlook:
+    """Price markets on an event: by default the winner, a medal, and reaching each round."""
+    now = situation_of(event, options)
+    wanted = [now.catalogue.market(name) for name in markets] or now.catalogue.defaults()
+    return Outlook(
+        now.basis, runs, seed, price_markets(now.bracket, now.forecast, wanted, runs, seed)
+    )
+
+
+def next_heats(
+    event: str | Path | Event,
+    *,
+    runs: int = defaults.RUNS,
+    seed: int = 0,
+    **options: Unpack[Options],
+) -> Programme:
+    """Price the heats whose line-ups are known."""
+    now = situation_of(event, options)
+    bracket = now.bracket
+    if bracket.format.has_qualifying and now.basis.seeding in ("simulated qualifying", "rating"):
+        done = {name for heat in now.moment.heats for name in heat.competitors}
+        starters = (bracket.entrants[rider] for rider in bracket.starters)
+        return Programme(now.basis, [], [name for name in starters if name not in done])
+
+    races = list(enumerate(bracket.coming))
+    markets = [kinds.heat_winners(f"winner {n}", bracket, [race]) for n, race in races] + [
+        kinds.match_scores(f"score {n}", bracket, [race])
+        for n, race in races
+        if race.fixture.best_of > 1
+    ]
+    prices = price_markets(bracket, now.forecast, markets, runs, seed) if markets else {}
+    heats = [
+        ComingHeat(
+            round=race.fixture.round,
+            heat=race.fixture.number,
+            best_of=race.fixture.best_of,
+            competitors=bracket.names(race.sources),
+            legs_won=list(race.legs_won) if any(race.legs_won) else None,
+            winner=prices[f"winner {n}"],
+            scores=prices.get(f"score {n}", []),
+        )
+        for n, race in races
+    ]
+    return Programme(now.basis, heats, [])

@@ -1,0 +1,97 @@
+"""What a fit is about: the heats known at a moment, and whom to rate."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+from statistics import median_low
+
+from betting.errors import InputError
+from betting.ratings.design import Target, evidence
+from betting.records.dates import stamp
+from betting.records.events import Event, latest_nations, load_event
+from betting.records.heats import Heat, Meeting
+from betting.records.moments import Moment, known_by, moment_of
+from betting.records.names import Roster
+from betting.records.results import read_results
+from betting.records.tables import Source
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How much stands behind a fit. `unrated` maps those with no result to any similar name."""
+
+    events: int
+    heats: int
+    times: int
+    since: date
+    median_results: int
+    unrated: dict[str, str | None]
+
+
+@dataclass(frozen=True)
+class Subject:
+    label: str
+    heats: list[Heat]
+    target: Target
+    roster: Roster
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        results = Counter(name for heat in self.heats for name in heat.competitors)
+        others = Roster(set(results).difference(self.target.competitors))
+        tables = [heat for heat in self.heats if heat.is_qualifying]
+        return Evidence(
+            events=len({heat.meeting for heat in self.heats}),
+            heats=len(self.heats) - len(tables),
+            times=sum(f.time is not None for table in tables for f in table.finishes),
+            since=min(heat.day for heat in self.heats),
+            median_results=median_low(results[name] for name in self.target.competitors),
+            unrated={
+                name: next(iter(others.matches(name)), None) or others.similar(name)
+                for name in self.target.competitors
+                if not results[name]
+            },
+        )
+
+
+def event_of(event: str | Path | Event) -> Event:
+    return event if isinstance(event, Event) else load_event(event)
+
+
+def subject_at(moment: Moment, uses_times: bool) -> Subject:
+    """Return the subject that forecasts an event from a moment."""
+    event = moment.event
+    target = Target(event.meeting, tuple(sorted(event.entrants)), event.host, event.nations)
+    heats = evidence([*moment.history, *moment.heats], uses_times)
+    return Subject(f"{event.short_name}, {moment}", heats, target, event.roster)
+
+
+def subject_of(
+    event: str | Path | Event | None,
+    results: "Source | None",
+    after: str | None,
+    as_of: str | date | None,
+    uses_times: bool,
+) -> Subject:
+    """Return the subject for an event's entrants, or for everyone in a results file."""
+    time = _time(as_of)
+    if event is not None and results is None:
+        return subject_at(moment_of(event_of(event), after, time), uses_times)
+    if results is None or event is not None or after:
+        raise InputError("Give either --event or --results. Only an event takes --after.")
+    known = known_by(read_results(results), time)
+    names = tuple(sorted({name for heat in known for name in heat.competitors}))
+    day = time.date() if time else max((heat.day for heat in known), default=date.min)
+    label = Path(results).name if isinstance(results, str | Path) else "a DataFrame"
+    target = Target(Meeting(day, ""), names, "", latest_nations(known))
+    label += f", as of {day}" if time else ""
+    return Subject(label, evidence(known, uses_times), target, Roster(names))
+
+
+def _time(as_of: str | date | None) -> datetime | None:
+    try:
+        return stamp(str(as_of)).latest if as_of else None
+    except ValueError as error:
+        raise InputError(f"--as-of is {as_of!r}: {error}.") from None

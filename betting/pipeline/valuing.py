@@ -1,0 +1,95 @@
+"""`value` and `kelly`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Unpack
+
+from betting import defaults
+from betting.brackets.simulator import Simulation
+from betting.errors import InputError
+from betting.markets.catalogue import kind_of
+from betting.markets.offers import offers_at
+from betting.pipeline.situation import Basis, Options, situation_of
+from betting.pipeline.subjects import event_of
+from betting.records.dates import zoned
+from betting.records.events import Event
+from betting.records.kelly_files import read_kelly_rows
+from betting.records.odds import OddsFormat
+from betting.records.quotes import read_quotes
+from betting.records.rounds import START
+from betting.records.tables import Source
+from betting.staking.own_odds import KellyTicket, size_own
+from betting.staking.strategies import check_bankroll, load_strategy
+from betting.staking.tickets import Ticket, write_ticket
+
+
+@dataclass(frozen=True)
+class Valuation(Ticket):
+    """A ticket, and what it came from. `quotes_read` counts those of any event or moment."""
+
+    basis: Basis
+    strategy: str
+    bankroll: float
+    runs: int
+    seed: int
+    quotes_read: int
+
+
+def value(
+    event: str | Path | Event,
+    *,
+    odds: Source | None = None,
+    odds_format: OddsFormat = OddsFormat.DECIMAL,
+    markets: Sequence[str] = (),
+    strategy: str | Path = defaults.STRATEGY,
+    bankroll: float = defaults.BANKROLL,
+    now: datetime | None = None,
+    runs: int = defaults.RUNS,
+    seed: int = 0,
+    **options: Unpack[Options],
+) -> Valuation:
+    """Compare fair odds with prices, by default the event's own, and size stakes on them jointly.
+
+    A live event with dated prices needs `now`, to tell their age.
+    """
+    check_bankroll(bankroll)
+    rules, loaded = load_strategy(strategy), event_of(event)
+    if (source := loaded.quotes_path if odds is None else odds) is None:
+        raise InputError(f"{loaded.path} names no `quotes` file. Add one, or give --odds FILE.")
+    quotes = read_quotes(source, odds_format)
+    at = situation_of(loaded, options)
+    offers = offers_at(at.moment, at.catalogue, quotes, now and zoned(now), rules.max_age_hours)
+    if wanted := {at.catalogue.market(name).name for name in markets}:
+        offers = [o for o in offers if wanted & {o.market_name, kind_of(o.quote.market)}]
+    ticket = write_ticket(
+        Simulation(at.bracket, at.forecast, runs, seed),
+        offers,
+        list(at.basis.fit.evidence.unrated) if at.basis.fit else [],
+        rules,
+        bankroll,
+        before_start=at.moment.after == START,
+    )
+    return Valuation(
+        **vars(ticket),
+        basis=at.basis,
+        strategy=rules.name,
+        bankroll=bankroll,
+        runs=runs,
+        seed=seed,
+        quotes_read=len(quotes),
+    )
+
+
+def kelly(
+    source: Source,
+    *,
+    strategy: str | Path = defaults.STRATEGY,
+    bankroll: float = defaults.BANKROLL,
+    odds_format: OddsFormat = OddsFormat.DECIMAL,
+) -> KellyTicket:
+    """Size stakes on your own table of `selection,probability,odds`."""
+    return size_own(read_kelly_rows(source, odds_format), load_strategy(strategy), bankroll)

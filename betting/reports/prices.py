@@ -1,0 +1,136 @@
+"""Terminal reports of fair odds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rich.table import Table
+from rich.text import Text
+
+from betting.reports.ratings import grounds
+from betting.reports.text import BLANK, Report, counted, listed, note, odds, percent, table, title
+
+if TYPE_CHECKING:
+    from betting.markets.prices import Price
+    from betting.pipeline.pricing import Outlook, Programme
+    from betting.pipeline.rating import Matchup
+    from betting.pipeline.situation import Basis
+
+MOST_ROWS = 40
+SUMMARY_COLUMNS = 4
+SHORT_NAMES = {"reach-semifinal": "Semi", "reach-quarterfinal": "Last 8"}
+
+
+def heading(basis: Basis) -> Report:
+    """Say which event and moment a report is about, and what it rests on."""
+    yield title(f"{basis.event} ({basis.format}), {basis.moment}")
+    yield from (
+        grounds(basis.fit) if basis.fit else [Text(f"Data: your {counted(basis.draws, 'draw')}.")]
+    )
+    if basis.seeding != "qualifying":
+        yield Text(f"Seeded by {basis.seeding}.")
+    if basis.withdrawn:
+        yield Text(f"Withdrawn: {listed(basis.withdrawn)}.")
+    if basis.adjusted:
+        yield Text(f"Adjusted: {listed(f'{n} {by:+g}' for n, by in basis.adjusted.items())}.")
+    yield from map(Text, basis.cautions)
+    yield BLANK
+
+
+def summary(outlook: Outlook) -> Report:
+    """Show the winner market in full, and the chances in the next few beside it."""
+    yield from heading(outlook.basis)
+    others = list(outlook.markets)[1 : 1 + SUMMARY_COLUMNS]
+    chances = [{p.selection: p.probability for p in outlook.markets[name]} for name in others]
+    alive = [
+        price
+        for price in outlook.markets["winner"]
+        if price.probability or (chances and chances[0][price.selection])
+    ]
+    rows = (
+        (p.selection, *_figures(p)[:3], *(percent(market[p.selection]) for market in chances))
+        for p in alive[:MOST_ROWS]
+    )
+    short = (SHORT_NAMES.get(name, name.removeprefix("reach-").capitalize()) for name in others)
+    yield table(("Chances in %", "Win", "90% range", "Fair odds", *short), rows)
+    yield from _left_out(outlook.markets["winner"], len(alive))
+    yield from _footer(outlook)
+
+
+def markets(outlook: Outlook) -> Report:
+    """Show each market in full."""
+    yield from heading(outlook.basis)
+    for index, (name, prices) in enumerate(outlook.markets.items()):
+        alive = [price for price in prices if price.probability]
+        yield from [BLANK] * (index > 0)
+        yield _prices(name, alive[:MOST_ROWS])
+        yield from _left_out(prices, len(alive))
+    yield from _footer(outlook)
+
+
+def programme(coming: Programme) -> Report:
+    yield from heading(coming.basis)
+    if coming.still_to_qualify:
+        yield Text(f"Qualifying is next, for {listed(coming.still_to_qualify)}.")
+        return
+    if not coming.heats:
+        yield Text(
+            "No heat is waiting: the event is over, or the order of a heat is still unknown."
+        )
+        return
+    rows = []
+    for heat in coming.heats:
+        label = f"{heat.round}, heat {heat.heat}"
+        legs = dict(zip(heat.competitors, heat.legs_won or (), strict=False))
+        for price in heat.winner:
+            won = f" (has {legs[price.selection]})" if legs else ""
+            rows.append((label, price.selection + won, *_figures(price)[:3]))
+            label = ""
+        rows += [("", f"  {price.selection}", *_figures(price)[:3]) for price in heat.scores]
+    yield table(("Heat", "Winner", "%", "90% range", "Fair odds"), rows, words=2)
+
+
+def matchup(pair: Matchup) -> Report:
+    yield title(f"{' v '.join(price.selection for price in pair.match)}, from {pair.fit.subject}")
+    yield from grounds(pair.fit)
+    yield from (BLANK, _prices("One leg", pair.leg))
+    if pair.best_of > 1:
+        yield from (BLANK, _prices(f"Best of {pair.best_of}", pair.match + pair.scores))
+
+
+def _prices(name: str, prices: Sequence[Price]) -> Table:
+    rows = ((price.selection, *_figures(price)) for price in prices)
+    return table((name, "%", "90% range", "Fair odds", "MC error"), rows)
+
+
+def _figures(price: Price) -> tuple[str, ...]:
+    return percent(price.probability), _interval(price), _fair(price), f"{price.std_error:.2%}"[:-1]
+
+
+def _fair(price: Price) -> str:
+    return "long" if price.never_came_up else odds(price.fair_odds)
+
+
+def _interval(price: Price) -> str:
+    if price.high < 0.001:
+        return percent(min(price.high, 0.0004))
+    digits = 0 if price.high >= 0.1 else 1
+    return "-".join(f"{end:.{digits}%}"[:-1] for end in (price.low, price.high))
+
+
+def _left_out(prices: Sequence[Price], alive: int) -> Report:
+    if alive > MOST_ROWS:
+        yield note(f"{alive - MOST_ROWS:,} longer shots are not shown; --json has them all.")
+    if alive < len(prices):
+        yield note(f"{len(prices) - alive:,} more can no longer win.")
+
+
+def _footer(outlook: Outlook) -> Report:
+    prices = [price for market in outlook.markets.values() for price in market]
+    error = f"{max(price.std_error for price in prices):.2%}"[:-1]
+    yield BLANK
+    yield note(f"{outlook.runs:,} simulated tournaments; Monte Carlo error at most {error} points.")
+    yield note("The 90% range is how unsure the ratings leave each chance.")
+    if any(price.never_came_up for price in prices):
+        yield note('"long" is possible, but never came up.')

@@ -1,0 +1,49 @@
+"""Terminal reports of events, and of files that were written."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from betting.reports.text import BLANK, Report, counted, table, title
+
+if TYPE_CHECKING:
+    from betting.pipeline.entering import Change
+    from betting.pipeline.workspace import Listing, Written
+
+
+def listing(found: Listing) -> Report:
+    rows = (tuple(event.values()) for event in found.events)
+    yield table(("--event", "Name", "Format", "Date"), rows, words=3)
+    for option, described in (
+        ("--format", found.formats),
+        ("--model", found.models),
+        ("--layout", found.layouts),
+        ("--strategy", found.strategies),
+    ):
+        yield from (BLANK, table((option, ""), described.items(), words=2))
+
+
+def new_event(written: Written) -> Report:
+    yield title(f"Created {', '.join(written.files)}")
+    yield Text("List the entrants in the first, and paste earlier results into the second. Then:")
+    yield Text(f"  bet simulate --event {written.event}")
+
+
+def imported(written: Written) -> Report:
+    yield Text(
+        f"Wrote {counted(written.rows or 0, 'row')} of {written.kind} to {written.files[0]}."
+    )
+
+
+def change(changed: Change, verb: str) -> Report:
+    yield title(f"{verb} {changed.file}: {changed.round}{', still live' * changed.is_live}")
+    rows = (
+        [
+            str("" if cell is None else cell)
+            for cell in (f.competitor, f.status, f.place, f.wins, f.time)
+        ]
+        for f in changed.finishes
+    )
+    yield table(("Competitor", "Status", "Place", "Legs", "Time"), rows, words=2)
