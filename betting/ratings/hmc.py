@@ -21,7 +21,7 @@ from betting.ratings.specs import ModelSpec
 
 # Fixed, so that the draws do not depend on the number of cores.
 GROUPS, CHAINS_PER_GROUP = 2, 8
-LONGEST_TRAJECTORY = 5.5  # in posterior standard deviations
+LONGEST_TRAJECTORY = 5.0  # in posterior standard deviations
 MAX_STEPS = 64
 DIVERGENT_ENERGY = 1000.0
 # XLA's library kernels cost more to call than arrays this small take to compute.
@@ -49,13 +49,13 @@ class Hmc:
         self._settings = spec.sampling
         self._design = jax.device_put(design)
         chains = np.tile(self._centre, CHAINS_PER_GROUP)
-        traced = jax.jit(partial(_trajectory, spec, shapes))
-        self._trajectory = traced.lower(self._design, chains, chains, self._spread, 1).compile(
-            COMPILER_OPTIONS
-        )
-        self._recorded = jax.jit(
-            lambda design, flat: density.evaluate(spec, design, _unflatten(shapes, flat))[1]
-        )
+        trajectory = jax.jit(partial(_trajectory, spec, shapes))
+        recorded = jax.jit(partial(_recorded, spec, shapes))
+        with ThreadPoolExecutor(1) as pool:  # compiling one while the other is traced
+            lowered = trajectory.lower(self._design, chains, chains, self._spread, 1)
+            compiling = pool.submit(lowered.compile, COMPILER_OPTIONS)
+            self._recorded = recorded.lower(self._design, chains).compile(COMPILER_OPTIONS)
+            self._trajectory = compiling.result()
 
     def sample(self, seed: int, effort: int, report: Callable[[float], None]) -> Samples:
         """Run all the chains. Each step up in `effort` runs longer, with smaller steps."""
@@ -137,6 +137,12 @@ class _Tuner:
 def _unflatten(shapes: dict[str, tuple[int, ...]], flat: Array) -> density.Position:
     parts = jnp.split(flat, np.cumsum([prod(shape) for shape in shapes.values()])[:-1])
     return {n: part.reshape(*shapes[n], -1) for n, part in zip(shapes, parts, strict=True)}
+
+
+def _recorded(
+    spec: ModelSpec, shapes: dict[str, tuple[int, ...]], design: Design, flat: Array
+) -> density.Position:
+    return density.evaluate(spec, design, _unflatten(shapes, flat))[1]
 
 
 def _trajectory(
