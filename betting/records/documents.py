@@ -72,7 +72,7 @@ def validate(schema: type[D], contents: dict[str, Any], path: Path) -> D:
                 problems.append(f"{key} is not a known key. {hint}")
             else:
                 message = problem["msg"].removeprefix("Value error, ")
-                problems.append(f"{key} = {problem['input']!r}: {message}." if key else message)
+                problems.append(f"{key} = {problem['input']!r:.80}: {message}." if key else message)
         raise InputError(f"{path}: {' '.join(problems)}") from None
 
 

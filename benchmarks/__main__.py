@@ -1,0 +1,17 @@
+import os
+import sys
+import tempfile
+from importlib import import_module
+
+from benchmarks.harness import MissingReference
+
+NAMES = ("simulator", "startup", "scaling", "agreement", "coverage")
+
+for name in sys.argv[1:] or NAMES:
+    print(f"\n== {name}", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["BET_HOME"] = scratch
+        try:
+            import_module(f"benchmarks.{name}").run(scratch)
+        except MissingReference as reason:
+            print(f"skipped: {reason}")

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+
+import betting
+from betting.markets.devig import power
+from tests.support import draws, event, write
+
+
+@pytest.mark.parametrize(
+    ("odds", "winners", "expected"),
+    [
+        ([2.7, 2.3, 4.4], 1, [0.3591711, 0.4237308, 0.2170981]),
+        (
+            [1.53, 1.67, 1.25, 2.38, 2.38, 4.5, 5.5, 6.5, 7],
+            3,
+            [0.5873013, 0.5263482, 0.7563422, 0.3378459, 0.3378459, 0.1522344, 0.1184255],
+        ),
+        ([2.1, 2.1], 1, [1 / 2.1, 1 / 2.1]),
+    ],
+)
+def test_power_devigging(odds, winners, expected):
+    assert power(1 / np.array(odds), winners)[: len(expected)] == pytest.approx(expected, abs=1e-6)
+
+
+def lines(prices, size=2, strengths=(1.4, 0)):
+    write("blend.toml", 'extends = "default"\nwithdrawal_chance = 0')
+    odds = write("odds.csv", "market,selection,odds\n" + prices.replace(" ", "\n"))
+    ticket = betting.value(event(size), draws=draws(strengths), odds=odds, strategy="blend.toml")
+    return {(line.market, line.selection): line for line in ticket.comparison}
+
+
+@pytest.mark.parametrize(("margin", "weight"), [(0.02, 0.1), (0.225, 0.3), (0.6, 0.5)])
+def test_the_models_weight_rises_with_the_margin(margin, weight):
+    price = 2 / (1 + margin)
+    ann = lines(f"winner,Ann,{price} winner,Bea,{price}")["winner", "Ann"]
+    assert ann.market_probability == pytest.approx(0.5)
+    assert ann.model_weight == pytest.approx(weight)
+    assert ann.probability == pytest.approx(expit(weight * logit(ann.model_probability)), abs=1e-4)
+
+
+def test_a_partial_book_leaves_room_and_is_never_scaled_up():
+    found = lines("winner,Ann,2.5 winner,Bea,4", 4, (0, 0, 0, 0)).values()
+    assert all(line.market_probability <= 1 / line.odds for line in found)
+    assert sum(line.probability for line in found) < 0.65
+    assert {line.model_weight for line in found} == {0.1}
+
+
+def test_markets_stay_consistent_even_when_prices_do_not():
+    found = lines("winner,Ann,1.5 reach-final,Ann,3", 4, (0, 0, 0, 0))
+    assert found["winner", "Ann"].probability <= found["reach-final", "Ann"].probability

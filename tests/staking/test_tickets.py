@@ -1,0 +1,90 @@
+from math import log
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import minimize
+
+import betting
+from betting.staking.optimiser import Limit, kelly_stakes
+from tests.support import draws, event, write
+
+
+def ticket(strengths, columns, *rows, strategy="full-kelly", **options):
+    odds = write("odds.csv", "\n".join([columns, *rows]))
+    path = event(len(strengths))
+    return betting.value(path, draws=draws(strengths), odds=odds, strategy=strategy, **options)
+
+
+@given(st.integers(0, 10_000))
+def test_the_optimiser_is_at_least_as_good_as_scipy(seed):
+    rng = np.random.default_rng(seed)
+    wins = rng.random((40, 6)) < rng.uniform(0.05, 0.9, 6)
+    wins[:, 5] = wins[:, 4]
+    chance = rng.dirichlet(np.ones(40))
+    profit = wins * np.maximum(1.01, rng.uniform(0.7, 1.6, 6) / (chance @ wins + 0.01)) - 1
+    most, total = rng.uniform(0.02, 0.5, 6), rng.uniform(0.05, 0.99)
+
+    def loss(stakes):
+        return -chance @ np.log(np.maximum(1 + profit @ stakes, 1e-9))
+
+    ours = kelly_stakes(profit, chance, 1, most, [Limit("all", np.ones(6), total)])
+    budget = {"type": "ineq", "fun": lambda stakes: total - stakes.sum()}
+    theirs = minimize(
+        loss, np.zeros(6), bounds=np.c_[0 * most, most], constraints=budget, tol=1e-12
+    )
+    assert loss(ours) <= theirs.fun + 1e-8
+    assert ours.sum() <= total + 1e-9
+    assert ((ours >= 0) & (ours <= most)).all()
+
+
+def test_winner_and_finalist_on_one_rider_are_sized_together():
+    strengths = (log(1.5), log(1.5), log(1.5), 0)  # Ann reaches the final 0.6, and wins 0.3
+    rows = ("winner,Ann,4", "reach-final,Ann,1.8")
+    bets = ticket(strengths, "market,selection,odds", *rows, runs=2_000_000).bets
+    assert [bet.fraction for bet in bets] == pytest.approx([0.0545455, 0.0454545], abs=0.003)
+
+
+def test_a_losing_bet_can_be_a_hedge():
+    write("one.toml", 'rounds = [{ name = "final", heats = ["seed1 seed2 seed3 -> place1"] }]')
+    odds = write("odds.csv", "selection,odds\nAnn,2.2\nBea,3.2\nCat,3.5")
+    strengths = draws(np.log([0.5, 0.3, 0.2]))
+    found = betting.value(
+        event(3, "one.toml"), draws=strengths, odds=odds, strategy="full-kelly", runs=2_000_000
+    )
+    assert [bet.fraction for bet in found.bets] == pytest.approx([0.1097561, 0.0317073], abs=0.003)
+    assert [bet.is_hedge for bet in found.bets] == [False, True]
+
+
+def test_depth_limits_a_stake():
+    found = ticket((log(55 / 45), 0), "selection,odds,size", "Ann,2,20", "Ann,1.8,", bankroll=1000)
+    assert [(bet.stake, bet.limited_by) for bet in found.bets] == [(20, "size on offer")]
+
+
+def test_caps_hold_after_rounding():
+    rows = [
+        f"{market},{name},30" for market in ("winner", "reach-final") for name in ("Ann", "Bea")
+    ]
+    write("bold.toml", 'extends = "default"\nfraction = 1\n[blend]\ntight_weight = 1')
+    found = ticket(
+        (0, 0, 0, 0), "market,selection,odds", *rows, strategy="bold.toml", bankroll=333.33
+    )
+    assert max(bet.stake for bet in found.bets) <= 0.05 * 333.33
+    assert sum(bet.stake for bet in found.bets if bet.selection == "Ann") <= 0.075 * 333.33
+    assert 49.9 < found.totals.stake <= 0.15 * 333.33
+
+
+def test_an_outcome_too_rare_to_simulate_cannot_ruin_the_bankroll():
+    found = ticket((40, 0), "selection,odds", "Ann,1.5", "Bea,1000000")
+    assert [(bet.selection, bet.stake) for bet in found.bets] == [("Ann", 99)]
+
+
+def test_noise_on_a_long_shot_is_not_an_edge():
+    fair = (log(999), 0), "selection,odds", "Bea,1000"
+    assert all(ticket(*fair, seed=seed, bankroll=1e6).bets == [] for seed in range(10))
+
+
+def test_the_default_allows_for_a_withdrawal_before_the_start():
+    found = ticket((0, 0), "selection,odds", "Ann,2", "Bea,2", strategy="default")
+    assert sum(line.probability for line in found.comparison) == pytest.approx(0.97)
