@@ -72,6 +72,7 @@ class Design(NamedTuple):
     meeting: Array
     at_home: Array
     basis: Array  # (entries, BASIS_FUNCTIONS)
+    timed_basis: Array  # (riders, BASIS_FUNCTIONS) its mean over each rider's timed entries
     frequency: Array
     target: Array  # (target competitors,) entries
     target_is_pending: Array
@@ -110,6 +111,7 @@ def build_design(heats: Sequence[Heat], target: Target, spec: ModelSpec) -> Desi
         meeting=meetings,
         at_home=_at_home(entries, heats, target),
         basis=basis,
+        timed_basis=_mean_by_rider(basis[: len(timed) + len(bounded)], riders),
         frequency=frequency,
         target=np.array([index[entry] for entry in wanted], np.int32),
         target_is_pending=np.array([entry not in ridden for entry in wanted], np.float32),
@@ -153,6 +155,13 @@ def _basis(entries: list[Entry], ridden: int, margin_years: float) -> tuple[Arra
     return basis.astype(np.float32), frequency.astype(np.float32)
 
 
+def _mean_by_rider(first_rows: Array, riders: Array) -> Array:
+    totals = np.zeros((riders.max() + 1, first_rows.shape[1]), np.float32)
+    counts = np.bincount(riders[: len(first_rows)], minlength=len(totals))
+    np.add.at(totals, riders[: len(first_rows)], first_rows)
+    return totals / np.maximum(counts, 1).astype(np.float32)[:, None]
+
+
 def _qualifying(
     heats: Sequence[Heat], ridden: set[Entry]
 ) -> tuple[dict[Entry, float], list[tuple[Meeting, Run]]]:
@@ -193,7 +202,7 @@ def _times(
         before=_padded(before),
         unknown=np.zeros(unknown, np.float32),
         meeting_is_timed=np.isin(np.arange(meetings.max() + 1), meetings[: len(timed)]),
-        rider_is_timed=np.isin(np.arange(riders.max() + 1), riders[: len(timed)]),
+        rider_is_timed=np.bincount(riders[: len(timed)], minlength=riders.max() + 1) > 0,
     )
 
 

@@ -8,8 +8,8 @@ import numpyro
 from numpyro.infer import MCMC, NUTS, init_to_uniform
 
 from betting.ratings.design import Design
-from betting.ratings.hmc import Samples
 from betting.ratings.model import model, recorded
+from betting.ratings.posterior import Samples
 from betting.ratings.specs import ModelSpec
 
 CHAINS = 4
@@ -17,10 +17,10 @@ LONGER = 4  # a quarter of the chains, each four times as long, keeps the number
 
 
 class Nuts:
-    def __init__(self, spec: ModelSpec, design: Design) -> None:
-        self._spec, self._design = spec, jax.device_put(design)
+    def __init__(self, spec: ModelSpec, design: Design, seed: int) -> None:
+        self._spec, self._design, self._seed = spec, jax.device_put(design), seed
 
-    def sample(self, seed: int, effort: int, report: Callable[[float], None]) -> Samples:
+    def sample(self, effort: int, report: Callable[[float], None]) -> Samples:
         """Run the chains. Each step up in `effort` runs longer, with smaller steps."""
         settings, thinning = self._spec.sampling, 2**effort
         kernel = NUTS(
@@ -38,7 +38,7 @@ class Nuts:
             progress_bar=False,
         )
         with numpyro.validation_enabled(False):
-            mcmc.run(jax.random.fold_in(jax.random.key(seed), effort))
+            mcmc.run(jax.random.fold_in(jax.random.key(self._seed), effort))
         report(1.0)
         kept = recorded(self._spec, self._design, mcmc.get_samples(group_by_chain=True))
         diverged = np.asarray(mcmc.get_extra_fields()["diverging"])

@@ -35,6 +35,14 @@ class Diagnostics:
         )
 
 
+class Samples(NamedTuple):
+    """Draws of shape (chains, draws, ...), and how many of the `transitions` diverged."""
+
+    values: dict[str, Floats]
+    divergences: int
+    transitions: int
+
+
 class Posterior(NamedTuple):
     """Arrays with a row for each draw, one chain after another."""
 

@@ -52,15 +52,16 @@ class Sites:
         numpyro.factor(f"{name}_fold", density + bent - value / knee + free**2 / 2)
         return value
 
-    def seconds(self, name: str, spread: Array, is_measured: Array) -> Array:
-        """Return Normal(0, spread) effects on a time, shape (len(is_measured), chains).
+    def seconds(self, name: str, mean: Array, spread: Array, is_measured: Array) -> Array:
+        """Return Normal(mean, spread) effects on a time, shape (len(is_measured), chains).
 
-        One that times pin down is sampled as it is, and any other in units of `spread`: either
-        way round would make a funnel. Both come out at a few tenths.
+        One that times pin down is sampled as it is, and any other in units of `spread` from the
+        mean: the other way round would make funnels. Both come out at a few tenths.
         """
+        origin = jnp.where(is_measured[:, None], 0.0, mean)
         unit = jnp.where(is_measured[:, None], 1.0, spread / 0.2)
-        shape = (len(is_measured),)
-        return unit * self.sample(name, dist.Normal(0, spread / unit), shape, (0.0, 0.1))
+        prior = dist.Normal(mean - origin, spread / unit)
+        return origin + unit * self.sample(name, prior, (len(is_measured),), (0.0, 0.1))
 
     def sample(
         self,

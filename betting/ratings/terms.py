@@ -28,14 +28,22 @@ def drift(sites: Sites, design: Design) -> Array:
     """Strength that wanders over the years, at a pace and by an amount that differ by rider."""
     rho = sites.folded("rho", sites.scalar("rho0"), RIDER_RHO_SD, _riders(design))
     tau = sites.folded("tau", sites.scalar("tau0"), RIDER_TAU_SD, _riders(design))
-    return _wander(sites, design, "z", rho[:, None], tau[:, None])
+    weights = _wander(sites, design, "z", rho[:, None], tau[:, None])
+    return _curves(design.basis, rows(weights, design.rider))
 
 
 def speed(sites: Sites, design: Design) -> Array:
-    """Seconds that a rider takes off a qualifying time: a lasting part, and one that wanders."""
-    lasting = sites.seconds("speed", sites.scalar("speed_spread"), design.times.rider_is_timed)
+    """Seconds that a rider takes off a qualifying time: a lasting part, and one that wanders.
+
+    Times tell only the sum. So the sampler is given that sum over the rider's timed days, and the
+    wandering around it, which times hardly tie together.
+    """
     rho, tau = sites.scalar("speed_rho0"), sites.scalar("speed_tau0")
-    return rows(lasting, design.rider) + _wander(sites, design, "speed_z", rho, tau)
+    weights = _wander(sites, design, "speed_z", rho, tau)
+    wandered = _curves(design.timed_basis, weights)
+    spread = sites.scalar("speed_spread")
+    lasting = sites.seconds("speed", wandered, spread, design.times.rider_is_timed) - wandered
+    return rows(lasting, design.rider) + _curves(design.basis, rows(weights, design.rider))
 
 
 def qualifying(sites: Sites, design: Design, speeds: Array | None) -> Array:
@@ -52,11 +60,14 @@ def _riders(design: Design) -> int:
 
 
 def _wander(sites: Sites, design: Design, name: str, rho: Array, tau: Array) -> Array:
-    """A Gaussian process for each rider, with kernel tau exp(-years² / 2 rho²)."""
+    """Return basis weights for each rider's Gaussian process, kernel tau exp(-years² / 2 rho²)."""
     decay = jnp.exp(-0.25 * (rho * design.frequency[:, None]) ** 2)
     amplitude = jnp.sqrt(tau * rho * np.sqrt(2 * np.pi)) * decay
-    weights = amplitude * sites.normal(name, _riders(design), BASIS_FUNCTIONS)
-    return (design.basis[:, :, None] * rows(weights, design.rider)).sum(1)
+    return amplitude * sites.normal(name, _riders(design), BASIS_FUNCTIONS)
+
+
+def _curves(basis: Array, weights: Array) -> Array:
+    return (basis[:, :, None] * weights).sum(1)
 
 
 def _laps(sites: Sites, design: Design, speeds: Array | None) -> Array:
@@ -69,8 +80,9 @@ def _laps(sites: Sites, design: Design, speeds: Array | None) -> Array:
     if speeds is None and ridden == timed:  # no time to infer, and no speed to learn
         return jnp.concatenate([known - _mean_time(design)[:, None], expected[timed:]])
 
-    spread = sites.seconds("track", sites.scalar("level_spread"), times.meeting_is_timed)
-    levels = (sites.scalar("level") + spread) * times.meeting_is_timed[:, None]
+    level, spread = sites.scalar("level"), sites.scalar("level_spread")
+    is_timed = times.meeting_is_timed
+    levels = sites.seconds("track", level, spread, is_timed) * is_timed[:, None]
     noise = sites.scalar("time_noise")
     laps = jnp.concatenate([known, _bounded_times(sites, times)])
     laps -= rows(levels, design.meeting[:pinned])

@@ -167,7 +167,7 @@ def _sheet_as_csv(path: Path) -> str:
 
     check_readable(path)
     try:
-        sheet = CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0)
+        sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False)
     except CalamineError as error:
         raise InputError(f"{path}: not a readable spreadsheet ({error}). Save it as CSV.") from None
     return format_rows(
