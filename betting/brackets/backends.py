@@ -12,9 +12,10 @@ from betting.arrays import Array
 COMPILER_OPTIONS: dict[str, Any] = {
     # Left to itself XLA recomputes early rounds inside later ones, and runs 20 times slower.
     # This keeps the barriers that stop it.
-    "xla_disable_hlo_passes": "cse_barrier_expander",
+    "xla_disable_hlo_passes": "cse_barrier_expander,cpu-parallel-task-assigner",
     "xla_cpu_experimental_ynn_fusion_type": "",
     "xla_cpu_prefer_vector_width": 512,
+    "xla_cpu_enable_fast_min_max": True,
 }
 
 
