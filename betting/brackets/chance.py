@@ -4,13 +4,14 @@ They do not depend on the back end, the number of cores or the markets asked for
 fraction of a general generator. The multipliers are those of MurmurHash3's finaliser.
 """
 
-from types import ModuleType
+from math import log
 
 import numpy as np
 
 from betting.arrays import Array
 
 FIRST, SECOND, GOLDEN = np.uint32(0x85EBCA6B), np.uint32(0xC2B2AE35), np.uint32(0x9E3779B9)
+ONE_AS_BITS = 127 << 23
 
 
 def seed_words(seed: int) -> Array:
@@ -30,10 +31,17 @@ def uniform(keys: Array, streams: Array) -> Array:
     return ((bits >> 9).view(np.int32).astype(np.float32) + 0.5) * 2.0**-23
 
 
-def logistic(xp: ModuleType, keys: Array, streams: Array) -> Array:
-    """Return standard logistic variates, shape (streams, tournaments)."""
+def logistic(keys: Array, streams: Array) -> Array:
+    """Return standard logistic variates, each to within 0.001, shape (streams, tournaments).
+
+    A float's bits are nearly its logarithm, and a cubic in the mantissa makes up the rest. An
+    exact logarithm would take a third of the whole simulation.
+    """
     share = uniform(keys, streams)
-    return xp.log(share / (1 - share))
+    bits = (share / (1 - share)).view(np.int32) - ONE_AS_BITS
+    mantissa = (bits & 2**23 - 1).astype(np.float32) * 2.0**-23
+    bulge = mantissa * (1 - mantissa) * (0.29310 - 0.11030 * mantissa)
+    return bits.astype(np.float32) * (log(2) * 2.0**-23) + bulge
 
 
 def _mix(bits: Array) -> Array:

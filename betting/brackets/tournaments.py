@@ -108,7 +108,7 @@ class Tournaments:
     @cached_property
     def _lap_surprise(self) -> Array:
         streams = TIME_STREAMS + np.arange(len(self._field.strength))
-        return self.keep(self._field.lap_noise * chance.logistic(self.xp, self._keys, streams))
+        return self.keep(self._field.lap_noise * chance.logistic(self._keys, streams))
 
     @cached_property
     def _entrants(self) -> Array:
@@ -144,7 +144,7 @@ class Tournaments:
 
     def _form(self, stage: int, position: int) -> Array:
         streams = self._streams(stage, MAX_HEAT + position)
-        return self._field.form_scale * chance.logistic(self.xp, self._keys, streams)
+        return self.keep(self._field.form_scale * chance.logistic(self._keys, streams))
 
     def _match(self, stage: int) -> tuple[list[Array], Array, Array]:
         """Return the two sides, the first's lead in strength, and the uniform that decides."""

@@ -11,7 +11,7 @@ from filelock import FileLock
 from betting.brackets.bracket import Bracket, Race, bracket_at
 from betting.brackets.seeding import seeding_at
 from betting.errors import InputError
-from betting.records import cells, results
+from betting.records import results
 from betting.records.dates import zoned
 from betting.records.events import Event, load_event
 from betting.records.heats import Finish, Heat, Status
@@ -120,11 +120,10 @@ def _finish(event: Event, typed: str) -> Finish:
     name, _, detail = typed.rpartition("=") if typed.rfind("=") > 0 else (typed, "", "")
     finish = Finish(event.roster.resolve(name, "results add"))
     try:
-        if detail[:1].isdigit():
-            return finish._replace(time=cells.seconds(detail))
-        return finish._replace(status=results.status(detail)) if detail else finish
+        read = results.time_or_status(detail) if detail else Status.NONE
     except ValueError as error:
         raise InputError(f"results add: {typed!r}: {error}.") from None
+    return finish._replace(status=read) if isinstance(read, Status) else finish._replace(time=read)
 
 
 def _qualifiers(event: Event, finishes: list[Finish]) -> list[Finish]:

@@ -71,23 +71,19 @@ def next_heats(
         starters = (bracket.entrants[rider] for rider in bracket.starters)
         return Programme(now.basis, [], [name for name in starters if name not in done])
 
-    races = list(enumerate(bracket.coming))
-    markets = [kinds.heat_winners(f"winner {n}", bracket, [race]) for n, race in races] + [
-        kinds.match_scores(f"score {n}", bracket, [race])
-        for n, race in races
-        if race.fixture.best_of > 1
-    ]
+    matches = [race for race in bracket.coming if race.fixture.best_of > 1]
+    markets = [kinds.heat_winners("match", bracket, bracket.coming)] if bracket.coming else []
+    markets += [kinds.match_scores("score", bracket, matches)] if matches else []
     prices = price_markets(bracket, now.forecast, markets, runs, seed) if markets else {}
-    heats = [
-        ComingHeat(
-            round=race.fixture.round,
-            heat=race.fixture.number,
-            best_of=race.fixture.best_of,
-            competitors=bracket.names(race.sources),
-            legs_won=list(race.legs_won) if any(race.legs_won) else None,
-            winner=prices[f"winner {n}"],
-            scores=prices.get(f"score {n}", []),
+    heats = []
+    for race in bracket.coming:
+        fixture, names = race.fixture, bracket.names(race.sources)
+        winner = [price for price in prices["match"] if price.selection in names]
+        scores = [p for p in prices.get("score", []) if p.selection.rpartition(" ")[0] in names]
+        legs_won = list(race.legs_won) if any(race.legs_won) else None
+        heats.append(
+            ComingHeat(
+                fixture.round, fixture.number, fixture.best_of, names, legs_won, winner, scores
+            )
         )
-        for n, race in races
-    ]
     return Programme(now.basis, heats, [])

@@ -47,5 +47,5 @@ def seconds(text: str) -> float:
         for part in filter(None, match.groups()):
             total = 60 * total + float(part.replace(",", "."))
     if total <= 0:
-        raise ValueError("expected a time such as 9.215 or 6:08.15, or a blank if it is unknown")
+        raise ValueError("expected a time such as 9.215 or 6:08.15, or a status such as DNS")
     return total

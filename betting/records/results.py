@@ -43,7 +43,8 @@ def heats_of(table: Table) -> tuple[Heat, ...]:
     stamps = table.required("date", stamp_parser(table, "date"))
     known = table.optional("known_at", stamp_parser(table, "known_at"))
     meetings = _meetings(table.required("event", str), [stamp.day for stamp in stamps])
-    rounds, labels, hosts = table.text("round"), table.text("heat"), table.text("host")
+    rounds, labels = table.text("round"), table.text("heat")
+    hosts = table.optional("host", str.upper)
     best_of = table.optional("best_of", _best_of)
     finishes = _finishes(table)
 
@@ -64,7 +65,7 @@ def heats_of(table: Table) -> tuple[Heat, ...]:
             day=day,
             known_at=max((known[row] or Stamp(stamps[row].day)).latest for row in rows),
             best_of=_agreed(table, first, "best_of", (best_of[row] for row in rows)),
-            host=_agreed(table, first, "host", (hosts[row].upper() for row in rows)) or "",
+            host=_agreed(table, first, "host", (hosts[row] for row in rows)) or "",
             finishes=tuple(finishes[row] for row in rows),
             source=table.source,
         )
@@ -87,9 +88,18 @@ def score(text: str) -> tuple[int, int]:
 
 def status(text: str) -> Status:
     """Read a status, in any case."""
-    if (key := text.casefold().replace("-", " ").replace("_", " ")) not in STATUSES:
+    if _status_key(text) not in STATUSES:
         raise ValueError(f"expected one of {', '.join(filter(None, Status))}")
-    return STATUSES[key]
+    return STATUSES[_status_key(text)]
+
+
+def _status_key(text: str) -> str:
+    return re.sub(r"[_-]", " ", text.casefold())
+
+
+def time_or_status(text: str) -> float | Status:
+    """Read a time, or the status that stands in its place."""
+    return STATUSES.get(_status_key(text)) or cells.seconds(text)
 
 
 def _best_of(text: str) -> int:
@@ -111,9 +121,9 @@ def _finishes(table: Table) -> list[Finish]:
         _competitors(table),
         table.optional("place", _place),
         table.optional("wins", cells.count),
-        table.optional("time", cells.seconds),
+        table.optional("time", time_or_status),
         table.optional("status", status),
-        table.text("nation"),
+        table.optional("nation", str.upper),
         table.lines,
         strict=True,
     )
@@ -121,9 +131,11 @@ def _finishes(table: Table) -> list[Finish]:
     for row, (name, place, wins, time, state, nation, line) in enumerate(columns):
         if isinstance(place, Status):
             place, state = None, place
+        if isinstance(time, Status):
+            time, state = None, time
         if place is None and time is None and wins is None and not state:
             raise table.error(row, f"{name} has no place, time or status. Add one of them.")
-        finishes.append(Finish(name, place, wins, time, state or Status.NONE, nation.upper(), line))
+        finishes.append(Finish(name, place, wins, time, state or Status.NONE, nation or "", line))
     return finishes
 
 

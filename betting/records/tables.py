@@ -26,6 +26,7 @@ MAX_ROWS = 5_000_000
 HEADER_SEARCH_ROWS = 30
 DELIMITERS = "\t;,"
 SPREADSHEETS = (".xlsx", ".xls", ".ods")
+BLANKS = {"", "-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null"}
 FORMULA = re.compile(r"[=@+-](?![\d.]+(e[+-]?\d+)?$)")
 DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
@@ -71,20 +72,22 @@ class Table:
 
     def optional(self, name: str, parse: Callable[[str], T]) -> list[T | None]:
         """Return a column's values, with None for blanks. `parse` raises ValueError."""
-        cells = self.text(name)
-        values: dict[str, T | None] = {}
-        for cell in dict.fromkeys(cells):
-            try:
-                values[cell] = parse(cell) if cell else None
-            except ValueError as error:
-                raise self.error(cells.index(cell), f"{name} is {cell!r}: {error}.") from None
-        return [values[cell] for cell in cells]
+        return self._parsed(name, lambda cell: None if cell.casefold() in BLANKS else parse(cell))
 
     def required(self, name: str, parse: Callable[[str], T]) -> list[T]:
         """Return a column's values, none of which may be blank."""
         if "" in (cells := self.text(name)):
             raise self.error(cells.index(""), f"{name} is blank. Fill it in, or remove the row.")
-        return [value for value in self.optional(name, parse) if value is not None]
+        return self._parsed(name, parse)
+
+    def _parsed(self, name: str, parse: Callable[[str], T]) -> list[T]:
+        cells, values = self.text(name), {}
+        for cell in dict.fromkeys(cells):
+            try:
+                values[cell] = parse(cell)
+            except ValueError as error:
+                raise self.error(cells.index(cell), f"{name} is {cell!r}: {error}.") from None
+        return [values[cell] for cell in cells]
 
 
 def read_table(source: Source, *layouts: Sequence[str]) -> Table:

@@ -91,7 +91,10 @@ def _comparison(ticket: Valuation) -> Report:
         yield table((name, "Odds", "Fair", "Model %", "Market %", "Blend %", "Model edge"), rows)
         yield BLANK
     if books:
-        yield from (note("* The model sees value at this price."), BLANK)
+        yield note("* The model sees value at this price.")
+        if any(line.age_hours is None for line in ticket.comparison):
+            yield note("Prices with no time are taken to be on offer now.")
+        yield BLANK
 
 
 def _bets(ticket: Valuation) -> Report:

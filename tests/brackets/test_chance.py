@@ -57,3 +57,9 @@ def test_seeds_are_independent(sample):
     assert_look_uniform(
         [independence(*pair, bins=32) for pair in zip(sample, uniforms(1), strict=True)]
     )
+
+
+def test_the_quick_logistic_is_as_close_as_it_says():
+    keys = np.arange(RUNS, dtype=np.uint32)
+    exact = stats.logistic.ppf(chance.uniform(keys, STREAMS[:8]))
+    assert np.abs(chance.logistic(keys, STREAMS[:8]) - exact).max() < 0.001

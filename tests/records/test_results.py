@@ -95,3 +95,8 @@ def test_the_bundled_record_is_read_whole(sex, expected):
         sum(not heat.is_qualifying for heat in every),
         sum(finish.time is not None for heat in every for finish in heat.finishes),
     )
+
+
+def test_a_status_may_stand_in_for_a_time_and_na_for_a_blank():
+    (heat,) = heats("Ann,NA,DNS,NA", "Bea,1,9.9,GBR", columns="competitor,place,time,nation")
+    assert heat.finishes[0][1:6] == (None, None, None, "DNS", "")
