@@ -92,7 +92,7 @@ def situation_of(event: str | Path | Event, options: Options) -> Situation:
         adjusted=adjust,
         draws=len(forecast.strength),
         fit=fitted,
-        cautions=cautions,
+        cautions=cautions + _unused_results(moment),
     )
     return Situation(moment, forecast, bracket, Catalogue(loaded, bracket, favourites), basis)
 
@@ -106,6 +106,18 @@ def _describe(moment: Moment, bracket: Bracket) -> str:
     if done < len(heats):
         return f"during the {moment.after}, {done} of {len(heats)} heats done"
     return str(moment)
+
+
+def _unused_results(moment: Moment) -> list[str]:
+    """Point out recent results under another name, which may be this event's, mistyped."""
+    used = set(map(id, moment.history))
+    names = {heat.meeting.name for heat in moment.event.history if id(heat) not in used}
+    if moment.is_past or not names:
+        return []
+    return [
+        f"Results of {min(names)!r} are too late to use as history. If they are this event's, "
+        "make the name and date agree with the event file."
+    ]
 
 
 def _forecast(

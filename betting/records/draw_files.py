@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -53,12 +54,21 @@ def write_draws(
 
 
 def _from_table(table: Table) -> tuple[list[str], Floats]:
-    kept = [index for index, key in enumerate(table.keys) if key not in INDEX_COLUMNS]
-    try:
-        strength = np.array([[float(row[index]) for index in kept] for row in table.rows])
-    except ValueError:  # the slower reader takes decimal commas, and names a bad cell
-        strength = np.array([table.required(table.keys[index], cells.number) for index in kept]).T
-    return [table.header[index] for index in kept], strength
+    names, columns = [], []
+    for title, key, texts in zip(
+        table.header, table.keys, zip(*table.rows, strict=True), strict=False
+    ):
+        if key not in INDEX_COLUMNS and any(map(cells.NUMBER.fullmatch, texts)):
+            names.append(title)
+            columns.append(_numbers(table, key, texts))
+    return names, np.array(columns).T
+
+
+def _numbers(table: Table, key: str, texts: Sequence[str]) -> Floats:
+    with suppress(ValueError):
+        if np.isfinite(values := np.array(texts, float)).all():
+            return values
+    return np.array(table.required(key, cells.number))  # slower, but it names a bad cell
 
 
 def _from_netcdf(path: Path, variable: str) -> tuple[list[str], Floats]:

@@ -25,10 +25,11 @@ def check_readable(path: Path) -> None:
 def read_text(path: Path) -> str:
     """Return a file's text, with its own line ends."""
     check_readable(path)
-    text = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=float("inf")).best()
-    if text is None:
+    readings = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=float("inf"))
+    if not readings:
         raise InputError(f"{path}: cannot be read as text. Save it as UTF-8.")
-    return str(text)
+    # The library's own favourite can be a misreading of valid UTF-8.
+    return str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding)))
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from unicodedata import normalize
 
 from betting.errors import InputError
 from betting.records.files import check_readable, read_text
@@ -29,12 +30,12 @@ SPREADSHEETS = (".xlsx", ".xls", ".ods")
 BLANKS = {"", "-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null"}
 FORMULA = re.compile(r"[=@+-](?![\d.]+(e[+-]?\d+)?$)")
 DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+")
-UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 
 
 def tidy(text: str) -> str:
     """Return text with single spaces, and nothing that a terminal would obey."""
-    return " ".join(UNPRINTABLE.sub(" ", text).split())
+    return " ".join(UNPRINTABLE.sub(" ", normalize("NFC", text)).split())
 
 
 def column_key(title: str) -> str:

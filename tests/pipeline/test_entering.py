@@ -90,3 +90,10 @@ def test_a_price_taken_before_an_entered_result_expires():
 def test_bundled_results_are_read_only():
     with pytest.raises(betting.InputError, match="cannot be changed"):
         betting.undo_result("tokyo-sprint")
+
+
+def test_results_under_a_mistyped_event_name_are_pointed_out():
+    path = event()
+    write("results.csv", "date,event,winner,loser\n2027-03-06,Trail,Ann,Dee")
+    (caution,) = betting.simulate(path, draws=draws([0, 0, 0, 0]), runs=100).basis.cautions
+    assert "'Trail'" in caution

@@ -86,3 +86,9 @@ def test_written_text_is_never_a_formula_and_reads_back(name):
     cell = list(csv.reader(io.StringIO(text)))[1][0]
     assert cell[0] not in "=+-@" or cell[1:].isdigit()
     assert tables.parse_table(text, "text", ["name", "n"]).rows == [[name, "1"]]
+
+
+@pytest.mark.parametrize("name", ["救淳岛龚" * 9, "Суби Зуниме", "Urszula Łoś"])
+def test_utf8_is_never_taken_for_another_encoding(name):
+    (heat,) = read_results(write("r.csv", CLEAN.replace("Stefan Bötticher", name)))
+    assert heat.competitors[0] == name
