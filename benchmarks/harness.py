@@ -4,11 +4,18 @@ import json
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 BET = str(Path(sys.executable).with_name("bet"))
+# A child inherits its parent's peak memory, so a small process has to start the one measured.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+peak_mb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+print(chr(0), time.perf_counter() - start, peak_mb)
+"""
 
 
 class MissingReference(Exception):
@@ -34,13 +41,9 @@ def reference(relative):
 
 
 def timed(*command):
-    start = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return Finished(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+    launch = [sys.executable, "-c", LAUNCHER, *map(str, command)]
+    output, _, usage = subprocess.check_output(launch, text=True).rpartition("\0")
+    return Finished(*map(float, usage.split()), output)
 
 
 def baseline(script, *arguments):
