@@ -1,9 +1,9 @@
 """Options that several commands share."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from inspect import Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from typer import Option
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from betting.pipeline.rating import FitOptions
     from betting.pipeline.situation import Options
 
+Command = Callable[..., None]
 Json = Annotated[bool, Option("--json", help="Write one JSON document instead.")]
 Force = Annotated[bool, Option("--force", help="Replace the output file if it exists.")]
 Event = Annotated[str, Option(help="An event's name or path; see `bet events`.")]
@@ -52,50 +53,56 @@ Bankroll = Annotated[float, Option(help="All the money that you set aside for be
 Notation = Annotated[OddsFormat, Option(help="How to read odds that are a bare number.")]
 
 
-@contextmanager
 def situation(
-    after: str | None,
-    model: str | None,
-    fit_seed: int,
-    draws: str | None,
-    withdraw: Sequence[str] | None,
-    adjust: Sequence[str] | None,
-) -> Iterator["Options"]:
-    """Yield the options of a pricing command, with a progress bar for any fit."""
-    with fit_progress() as progress:
-        yield {
-            "after": after,
-            "model": model,
-            "fit_seed": fit_seed,
-            "draws": draws,
-            "withdraw": withdraw or (),
-            "adjust": _adjustments(adjust),
-            "progress": progress,
-        }
+    after: After = None,
+    model: Model = None,
+    fit_seed: FitSeed = 0,
+    draws: Draws = None,
+    withdraw: Withdraw = None,
+    adjust: Adjust = None,
+) -> "Options":
+    """The options of every command that prices an event."""
+    return {
+        "after": after,
+        "model": model,
+        "fit_seed": fit_seed,
+        "draws": draws,
+        "withdraw": withdraw or (),
+        "adjust": _adjustments(adjust),
+    }
 
 
-@contextmanager
 def fitting(
-    event: str | None,
-    results: Path | None,
-    model: str | None,
-    after: str | None,
-    as_of: str | None,
-    seed: int,
-    sampler: str | None,
-) -> Iterator["FitOptions"]:
-    """Yield the options of a rating command, with a progress bar for any fit."""
-    with fit_progress() as progress:
-        yield {
-            "event": event,
-            "results": results,
-            "model": model,
-            "after": after,
-            "as_of": as_of,
-            "seed": seed,
-            "sampler": sampler,
-            "progress": progress,
-        }
+    event: EventToRate = None,
+    results: Results = None,
+    model: Model = None,
+    after: After = None,
+    as_of: AsOf = None,
+    seed: Seed = 0,
+    sampler: Sampler = None,
+) -> "FitOptions":
+    """The options of every command that rates competitors."""
+    return cast("FitOptions", locals())
+
+
+def including(shared: Callable[..., Any]) -> Callable[[Command], Command]:
+    """Give a command the options of `shared`, whose result it receives as its first argument."""
+
+    def decorate(command: Command) -> Command:
+        own, more = (list(signature(each).parameters.values()) for each in (command, shared))
+        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own[1:], *more)]
+
+        def run(**given: Any) -> None:
+            options = shared(**{each.name: given.pop(each.name) for each in more})
+            with fit_progress() as progress:
+                command(options | {"progress": progress}, **given)
+
+        run.__name__, run.__doc__ = command.__name__, command.__doc__
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        vars(run)["__signature__"] = Signature(parameters)
+        return run
+
+    return decorate
 
 
 def _adjustments(typed: Sequence[str] | None) -> dict[str, float]:

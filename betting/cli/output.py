@@ -33,6 +33,10 @@ def fit_progress() -> Iterator[Progress]:
         shown: list[Progress] = []
 
         def update(doing: str, done: float) -> None:
+            if doing == "done":
+                stack.close()
+                shown.clear()
+                return
             if not shown:
                 shown.append(stack.enter_context(_bar()))
             shown[0](doing, done)

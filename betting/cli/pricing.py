@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,54 +12,49 @@ from betting.cli.output import show
 from betting.defaults import BANKROLL, RUNS, STRATEGY
 from betting.records.odds import OddsFormat
 
+if TYPE_CHECKING:
+    from betting.pipeline.situation import Options
+
 commands = typer.Typer()
 
 
 @commands.command(epilog="Example: bet simulate --event tokyo-sprint --after start --market medal")
+@opt.including(opt.situation)
 def simulate(
+    options: "Options",
     event: opt.Event,
-    after: opt.After = None,
     market: opt.Markets = None,
     runs: opt.Runs = RUNS,
     seed: opt.Seed = 0,
-    model: opt.Model = None,
-    fit_seed: opt.FitSeed = 0,
-    draws: opt.Draws = None,
-    withdraw: opt.Withdraw = None,
-    adjust: opt.Adjust = None,
     json: opt.Json = False,
 ) -> None:
     """Play out an event many times, and print fair odds."""
     from betting.reports import prices
 
-    with opt.situation(after, model, fit_seed, draws, withdraw, adjust) as options:
-        outlook = betting.simulate(event, markets=market or (), runs=runs, seed=seed, **options)
+    outlook = betting.simulate(event, markets=market or (), runs=runs, seed=seed, **options)
     show(outlook, prices.markets if market else prices.summary, json)
 
 
 @commands.command("next", epilog="Example: bet next --event tokyo-sprint --after quarterfinal")
+@opt.including(opt.situation)
 def next_heats(
+    options: "Options",
     event: opt.Event,
-    after: opt.After = None,
     runs: opt.Runs = RUNS,
     seed: opt.Seed = 0,
-    model: opt.Model = None,
-    fit_seed: opt.FitSeed = 0,
-    draws: opt.Draws = None,
-    withdraw: opt.Withdraw = None,
-    adjust: opt.Adjust = None,
     json: opt.Json = False,
 ) -> None:
     """Show the coming heats, with fair odds."""
     from betting.reports import prices
 
-    with opt.situation(after, model, fit_seed, draws, withdraw, adjust) as options:
-        programme = betting.next_heats(event, runs=runs, seed=seed, **options)
+    programme = betting.next_heats(event, runs=runs, seed=seed, **options)
     show(programme, prices.programme, json)
 
 
 @commands.command(epilog="Example: bet value --event tokyo-sprint --bankroll 100")
+@opt.including(opt.situation)
 def value(
+    options: "Options",
     event: Annotated[list[str], typer.Option(help="An event's name or path; see `bet events`.")],
     odds: Annotated[
         Path | None, typer.Option(help="A file of prices.", show_default="the event's own")
@@ -67,15 +62,9 @@ def value(
     odds_format: opt.Notation = OddsFormat.DECIMAL,
     strategy: opt.Strategy = STRATEGY,
     bankroll: opt.Bankroll = BANKROLL,
-    after: opt.After = None,
     market: opt.Markets = None,
     runs: opt.Runs = RUNS,
     seed: opt.Seed = 0,
-    model: opt.Model = None,
-    fit_seed: opt.FitSeed = 0,
-    draws: opt.Draws = None,
-    withdraw: opt.Withdraw = None,
-    adjust: opt.Adjust = None,
     json: opt.Json = False,
 ) -> None:
     """Compare fair odds with bookmakers' prices, and print a ticket."""
@@ -83,19 +72,18 @@ def value(
 
     if len(event) > 1:  # otherwise all but the last would be dropped without a word
         raise betting.InputError("A ticket covers one event. Give --event once.")
-    with opt.situation(after, model, fit_seed, draws, withdraw, adjust) as options:
-        ticket = betting.value(
-            event[0],
-            odds=odds,
-            odds_format=odds_format,
-            markets=market or (),
-            strategy=strategy,
-            bankroll=bankroll,
-            now=datetime.now(UTC),
-            runs=runs,
-            seed=seed,
-            **options,
-        )
+    ticket = betting.value(
+        event[0],
+        odds=odds,
+        odds_format=odds_format,
+        markets=market or (),
+        strategy=strategy,
+        bankroll=bankroll,
+        now=datetime.now(UTC),
+        runs=runs,
+        seed=seed,
+        **options,
+    )
     show(ticket, tickets.valuation, json)
 
 

@@ -18,7 +18,7 @@ from betting.ratings.posterior import Diagnostics, Summary, summarise
 from betting.ratings.specs import ModelSpec
 from betting.store.draws import DrawStore
 
-# Hears what a fit is doing, and the share of that which is done.
+# Hears what a fit is doing, and the share of that which is done. It hears "done" last.
 Progress: TypeAlias = Callable[[str, float], None]
 KEY_LENGTH = 16
 
@@ -85,7 +85,10 @@ def _sample(
     progress("loading", 0.0)
     from betting.ratings.fitting import sample_posterior  # imports JAX
 
-    return sample_posterior(spec, design, seed, progress)
+    try:
+        return sample_posterior(spec, design, seed, progress)
+    finally:
+        progress("done", 1.0)
 
 
 def _key(design: Design, subject: Subject, spec: ModelSpec, seed: int) -> str:
