@@ -5,7 +5,7 @@ from importlib import import_module
 
 from benchmarks.harness import MissingReference
 
-NAMES = ("simulator", "startup", "scaling", "agreement", "coverage")
+NAMES = ("simulator", "startup", "scaling", "agreement", "coverage", "odds")
 
 for name in sys.argv[1:] or NAMES:
     print(f"\n== {name}", flush=True)

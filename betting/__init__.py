@@ -3,20 +3,30 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from betting.errors import BetError, FitError, InputError
+from betting.errors import BetError, FeedError, FitError, InputError
 
 if TYPE_CHECKING:
+    from betting.markets.devig import devig
+    from betting.pipeline.comparing import compare_odds, devig_book
     from betting.pipeline.entering import add_result, undo_result
     from betting.pipeline.pricing import next_heats, simulate
+    from betting.pipeline.pulling import pull_odds, search_markets
+    from betting.pipeline.quoting import add_odds
     from betting.pipeline.rating import check_prior, fit, matchup, rate
     from betting.pipeline.stored import export_draws, import_draws, list_draws, prune_draws
     from betting.pipeline.valuing import kelly, value
+    from betting.pipeline.watching import watch
     from betting.pipeline.workspace import import_files, list_events, new_event
     from betting.records.events import load_event
     from betting.records.quotes import read_quotes
     from betting.records.results import read_results
 else:
     _HOMES = {
+        "markets.devig": ("devig",),
+        "pipeline.comparing": ("compare_odds", "devig_book"),
+        "pipeline.pulling": ("pull_odds", "search_markets"),
+        "pipeline.quoting": ("add_odds",),
+        "pipeline.watching": ("watch",),
         "pipeline.entering": ("add_result", "undo_result"),
         "pipeline.pricing": ("next_heats", "simulate"),
         "pipeline.rating": ("check_prior", "fit", "matchup", "rate"),
@@ -39,8 +49,9 @@ else:
 
 
 __all__ = [
-    "BetError", "FitError", "InputError", "add_result", "check_prior", "export_draws", "fit",
-    "import_draws", "import_files", "kelly", "list_draws", "list_events", "load_event", "matchup",
-    "new_event", "next_heats", "prune_draws", "rate", "read_quotes", "read_results", "simulate",
-    "undo_result", "value",
+    "BetError", "FeedError", "FitError", "InputError", "add_odds", "add_result", "check_prior",
+    "compare_odds", "devig", "devig_book", "export_draws", "fit", "import_draws", "import_files",
+    "kelly", "list_draws", "list_events", "load_event", "matchup", "new_event", "next_heats",
+    "prune_draws", "pull_odds", "rate", "read_quotes", "read_results", "search_markets", "simulate",
+    "undo_result", "value", "watch",
 ]  # fmt: skip

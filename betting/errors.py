@@ -16,8 +16,16 @@ class InputError(BetError):
     exit_code = 2
 
 
+class NoResultsError(InputError):
+    """There is nothing for a model to learn from."""
+
+
 class FitError(BetError):
     """A sampler or optimiser did not converge."""
+
+
+class FeedError(BetError):
+    """A service did not give usable prices."""
 
 
 def choices(typed: str, known: Iterable[str]) -> str:

@@ -1,11 +1,12 @@
 import json
 import sys
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
-from benchmarks import harness
+from benchmarks import harness, loopback
 from betting.cli.app import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -29,6 +30,15 @@ def _sandbox(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("BET_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("no_proxy", "*")
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Start real HTTP servers on loopback, and shorten the waits between tries."""
+    monkeypatch.setattr("betting.feeds.client.FIRST_BACKOFF_SECONDS", 0.01)
+    with ExitStack() as stack:
+        yield lambda answer: stack.enter_context(loopback.serving(answer))
 
 
 @pytest.fixture

@@ -69,6 +69,15 @@ class Bracket:
         seated = set(self.format.seats)
         return tiers + [Tier((slot,)) for slot in self.seed_slots if slot not in seated]
 
+    def last_completed(self, stage: str) -> str:
+        """Return this stage if it is over, and otherwise the one before it."""
+        stages = self.format.stages
+        is_open = any(
+            race.fixture.round == stage and race.sources == race.fixture.sources
+            for race in self.races
+        )
+        return stages[max(0, stages.index(stage) - (is_open or not self.is_seeded))]
+
     def names(self, slots: Collection[str]) -> list[str]:
         return [self.entrants[self.known[slot]] for slot in slots]
 

@@ -48,6 +48,7 @@ Withdraw = Annotated[list[str] | None, Option(metavar="NAME", help="Take an entr
 Adjust = Annotated[
     list[str] | None, Option(metavar="NAME=-1", help="Add to an entrant's log-strength.")
 ]
+OddsFile = Annotated[Path | None, Option(help="Use only the prices in this file.")]
 Strategy = Annotated[str, Option(help="A strategy's name or path.")]
 Bankroll = Annotated[float, Option(help="All the money that you set aside for betting.")]
 Notation = Annotated[OddsFormat, Option(help="How to read odds that are a bare number.")]

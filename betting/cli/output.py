@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -23,7 +23,18 @@ def show(result: T, report: Callable[[T], Report], as_json: bool) -> None:
         return
     from rich.console import Console, Group
 
-    Console(highlight=False).print(Group(*report(result)))
+    Console(highlight=False).print(Group(*report(result)), crop=False)
+
+
+def show_live(reports: Iterable[Report]) -> None:
+    """Print each report in place of the last on a terminal, or after it in a pipe."""
+    from rich.console import Console, Group
+
+    console = Console(highlight=False)
+    with suppress(KeyboardInterrupt):
+        for report in reports:
+            console.clear()
+            console.print(Group(*report), "", crop=False)
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """`simulate`, `next`, `value` and `kelly`."""
 
+import time
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,12 +10,14 @@ import typer
 
 import betting
 from betting.cli import options as opt
-from betting.cli.output import show
+from betting.cli.output import show, show_live
 from betting.defaults import BANKROLL, RUNS, STRATEGY
 from betting.records.odds import OddsFormat
 
 if TYPE_CHECKING:
     from betting.pipeline.situation import Options
+    from betting.pipeline.valuing import Valuation
+    from betting.records.events import Event
 
 commands = typer.Typer()
 
@@ -56,35 +60,50 @@ def next_heats(
 def value(
     options: "Options",
     event: Annotated[list[str], typer.Option(help="An event's name or path; see `bet events`.")],
-    odds: Annotated[
-        Path | None, typer.Option(help="A file of prices.", show_default="the event's own")
-    ] = None,
+    odds: opt.OddsFile = None,
     odds_format: opt.Notation = OddsFormat.DECIMAL,
     strategy: opt.Strategy = STRATEGY,
     bankroll: opt.Bankroll = BANKROLL,
     market: opt.Markets = None,
     runs: opt.Runs = RUNS,
     seed: opt.Seed = 0,
+    watch: Annotated[bool, typer.Option("--watch", help="Keep pulling and repricing.")] = False,
     json: opt.Json = False,
 ) -> None:
     """Compare fair odds with bookmakers' prices, and print a ticket."""
+    from betting.reports import odds as report
     from betting.reports import tickets
 
     if len(event) > 1:  # otherwise all but the last would be dropped without a word
         raise betting.InputError("A ticket covers one event. Give --event once.")
-    ticket = betting.value(
-        event[0],
-        odds=odds,
-        odds_format=odds_format,
-        markets=market or (),
-        strategy=strategy,
-        bankroll=bankroll,
-        now=datetime.now(UTC),
-        runs=runs,
-        seed=seed,
-        **options,
-    )
-    show(ticket, tickets.valuation, json)
+    if watch and json:
+        raise betting.InputError("--watch never ends, so it cannot write one JSON document.")
+
+    def ticket(of: "str | Event", now: datetime) -> "Valuation":
+        return betting.value(
+            of,
+            odds=odds,
+            odds_format=odds_format,
+            markets=market or (),
+            strategy=strategy,
+            bankroll=bankroll,
+            now=now,
+            runs=runs,
+            seed=seed,
+            **options,
+        )
+
+    if watch:
+        updates = betting.watch(event[0], ticket, _every_second(), odds)
+        show_live(report.update(each, event[0]) for each in updates)
+    else:
+        show(ticket(event[0], datetime.now(UTC)), tickets.valuation, json)
+
+
+def _every_second() -> Iterator[datetime]:
+    while True:
+        yield datetime.now(UTC)
+        time.sleep(1)
 
 
 @commands.command(epilog="Example: bet kelly my-odds.csv --strategy half-kelly --bankroll 500")

@@ -2,53 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from betting.arrays import Floats
 from betting.errors import FitError
-from betting.markets.devig import crossing, power
+from betting.markets.consensus import TINY, View, unpriced_runners
 from betting.markets.kinds import REST_OF_FIELD, Market
-from betting.markets.offers import Offer
+from betting.markets.reading import Offer
 from betting.markets.scenarios import Scenarios
 
-TINY = 1e-9
 SLACK = 1e-4  # lets targets that contradict each other across markets be met half-way
-
-
-class View(NamedTuple):
-    """The market's probability of a selection, and the margin of the tightest book that has it."""
-
-    probability: float
-    margin: float
-
-
-def market_views(offers: Sequence[Offer], model: Floats, others: Sequence[Offer]) -> list[View]:
-    """Return the bookmakers' median de-vigged view of each offer.
-
-    `others` are prices that cannot be taken. Those still current keep their share of their book.
-    """
-    books = defaultdict(list)
-    for column, offer in enumerate(offers):
-        books[offer.book].append(column)
-    opinions = defaultdict(list)
-    for book, columns in books.items():
-        best = {
-            offers[c].members: c
-            for c in sorted(columns, key=lambda c: offers[c].quote.decimal_odds)
-        }
-        market = offers[columns[0]].market
-        assert market is not None
-        implied = np.array([1 / offers[c].quote.decimal_odds for c in best.values()])
-        idle = [1 / o.quote.decimal_odds for o in others if o.book == book and o.is_current]
-        # The unpriced join the book at the model's odds, so a part is never taken for the whole.
-        room = _spread_rest(market, [i for m in best for i in m], model[list(best.values())].sum())
-        fair = power(np.concatenate([implied, idle, room]), market.places)
-        for members, probability in zip(best, fair.tolist(), strict=False):
-            opinions[book[0], members].append((probability, implied.sum() / market.places - 1))
-    views = (np.array(opinions[offer.market_name, offer.members]) for offer in offers)
-    return [View(float(np.median(each[:, 0])), float(each[:, 1].min())) for each in views]
 
 
 def blended(
@@ -66,8 +30,7 @@ def blended(
     columns, targets = [], []
     for priced in markets.values():
         chosen = list(priced.values())
-        market = offers[chosen[0]].market
-        assert market is not None
+        market = offers[chosen[0]].settled_by
         fair = np.array([views[column].probability for column in chosen])
         weights = np.array([weight_at(views[column].margin) for column in chosen])
         columns += chosen
@@ -110,19 +73,12 @@ def _pool(
     market: Market, priced: list[int], model: Floats, fair: Floats, weights: Floats
 ) -> Floats:
     """Average in log-odds, then shift all alike so that the market has its number of winners."""
-    model_rest, fair_rest = (_spread_rest(market, priced, each.sum()) for each in (model, fair))
+    model_rest, fair_rest = (unpriced_runners(market, priced, each.sum()) for each in (model, fair))
     weight = np.append(weights, np.full(len(model_rest), weights.min()))
     pooled = weight * _logit(np.append(model, model_rest))
     pooled += (1 - weight) * _logit(np.append(fair, fair_rest))
-    shift = crossing(lambda by: _logistic(pooled + by).sum() - market.places, -40, 40)
+    shift = _crossing(lambda by: _logistic(pooled + by).sum() - market.places, -40, 40)
     return _logistic(pooled + shift)[: len(priced)]
-
-
-def _spread_rest(market: Market, priced: Sequence[int], priced_total: float) -> Floats:
-    """Return what the unpriced have left, as a few stand-in runners that are each short of sure."""
-    unpriced = int(np.delete(market.is_possible, priced).sum())
-    runners = min(unpriced, 2 * market.places - 1)
-    return np.full(runners, np.clip((market.places - priced_total) / max(runners, 1), 0, 1 - TINY))
 
 
 def _logit(probability: Floats) -> Floats:
@@ -132,3 +88,11 @@ def _logit(probability: Floats) -> Floats:
 
 def _logistic(log_odds: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-log_odds)))
+
+
+def _crossing(rising: Callable[[float], float], low: float, high: float) -> float:
+    """Return where a rising function passes zero. SciPy takes longer to import than we run."""
+    for _ in range(60):
+        middle = (low + high) / 2
+        low, high = (middle, high) if rising(middle) < 0 else (low, middle)
+    return high

@@ -14,6 +14,7 @@ FORMS = (
     "winner", "medal", "top-N", "reach-ROUND", "ahead:A,B", "match", "score", "final-pairing",
     "nation", "rest-of-field:A,B,...",
 )  # fmt: skip
+NOT_COMING = "is not among the coming heats that `bet next` shows"
 SYNONYMS = {"gold": "winner", "outright": "winner", "podium": "medal", "winning-nation": "nation"}
 
 
@@ -94,5 +95,5 @@ class Catalogue:
         ]
         if not races:
             wanted = " v ".join(names) or "any match"
-            raise InputError(f"{place}: {wanted} is not among the coming heats. See `bet next`.")
+            raise InputError(f"{place}: {wanted} {NOT_COMING}.")
         return races

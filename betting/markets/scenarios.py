@@ -9,7 +9,7 @@ import numpy as np
 from betting.arrays import Floats, Ints
 from betting.brackets.simulator import Simulation
 from betting.errors import InputError
-from betting.markets.offers import Offer
+from betting.markets.reading import Offer
 
 MAX_RUNS = 10_000_000
 MAX_CELLS = 100_000_000
@@ -36,8 +36,7 @@ def scenarios_for(simulation: Simulation, offers: Sequence[Offer]) -> Scenarios:
     for tournaments, counted in simulation.batches():
         payout: Floats = np.zeros((len(offers), counted))
         for same_market in columns.values():
-            market = offers[same_market[0]].market
-            assert market is not None
+            market = offers[same_market[0]].settled_by
             groups = [offers[column].members for column in same_market]
             payout[same_market] = market.payouts(tournaments, groups)[:, :counted]
         parts.append(_merged(payout.T, np.ones(counted, int)))

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from betting.brackets.bracket import Bracket, Race, bracket_at
-from betting.brackets.seeding import seeding_at
+from betting.brackets.bracket import Bracket, Race
 from betting.errors import InputError
+from betting.pipeline.situation import unrated_catalogue
 from betting.records import results
 from betting.records.dates import zoned
 from betting.records.events import Event, load_event
@@ -18,7 +18,7 @@ from betting.records.heats import Finish, Heat, Status
 from betting.records.moments import latest_moment
 from betting.records.result_edits import ResultsFile
 from betting.records.rounds import QUALIFYING
-from betting.store.draws import home
+from betting.store.database import home
 
 
 @dataclass(frozen=True)
@@ -104,10 +104,7 @@ def _editing(event: str | Path) -> Iterator[tuple[Event, ResultsFile]]:
 
 
 def _bracket(event: Event) -> Bracket:
-    moment = latest_moment(event)
-    # With no qualifying result at all, heats can only be following the order of entrants.
-    ranking = None if any(heat.is_qualifying for heat in event.heats) else event.entrants
-    return bracket_at(moment, seeding_at(moment, (), ranking))
+    return unrated_catalogue(latest_moment(event)).bracket
 
 
 def _is_qualifying_open(event: Event) -> bool:

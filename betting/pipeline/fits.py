@@ -10,7 +10,7 @@ import numpy as np
 
 from betting import ratings
 from betting.arrays import Floats
-from betting.errors import InputError
+from betting.errors import InputError, NoResultsError
 from betting.pipeline.subjects import Evidence, Subject
 from betting.ratings.design import Design, build_design
 from betting.ratings.forecast import Forecast, forecast_from
@@ -70,7 +70,7 @@ def fit_of(subject: Subject, spec: ModelSpec, seed: int, progress: Progress | No
 
 def design_of(subject: Subject, spec: ModelSpec, seed: int) -> Design:
     if not subject.heats:
-        raise InputError(
+        raise NoResultsError(
             f"{subject.label}: there are no results that {spec.name} can learn from. "
             "Add some to the results file, or give your own --draws."
         )

@@ -12,7 +12,7 @@ import numpy as np
 
 from betting.brackets.bracket import Bracket, bracket_at
 from betting.brackets.seeding import seeding_at
-from betting.errors import InputError
+from betting.errors import InputError, NoResultsError
 from betting.markets.catalogue import Catalogue
 from betting.pipeline.fits import Fit, Progress, fit_of
 from betting.pipeline.stored import forecast_in
@@ -63,8 +63,13 @@ class Situation:
     basis: Basis
 
 
-def situation_of(event: str | Path | Event, options: Options) -> Situation:
-    """Cut an event to its moment, check its results against the bracket, and fetch its draws."""
+def situation_of(
+    event: str | Path | Event, options: Options, needs_ratings: bool = True
+) -> Situation:
+    """Cut an event to its moment, check its results against the bracket, and fetch its draws.
+
+    Without `needs_ratings`, an event with no results to learn from has a basis of no draws.
+    """
     loaded = event_of(event)
     moment = moment_of(loaded, options.get("after"))
     withdrawn = [loaded.roster.resolve(name, "--withdraw") for name in options.get("withdraw", ())]
@@ -76,10 +81,23 @@ def situation_of(event: str | Path | Event, options: Options) -> Situation:
     # Results that contradict the bracket are refused before any time goes into fitting them.
     starters = bracket_at(moment, seeding_at(moment, withdrawn, None), withdrawn).starters
 
-    fitted, forecast, cautions = _forecast(moment, {loaded.entrants[i] for i in starters}, options)
+    try:
+        fitted, forecast, cautions = _forecast(
+            moment, {loaded.entrants[i] for i in starters}, options
+        )
+        draws = len(forecast.strength)
+    except NoResultsError:
+        if needs_ratings:
+            raise
+        fitted, forecast = None, Forecast(loaded.entrants, np.zeros((1, len(loaded.entrants))))
+        draws, cautions = 0, []
     forecast = forecast.of(loaded.entrants).adjusted(adjust)
     favourites = np.argsort(-forecast.strength.mean(0), kind="stable").tolist()
-    ranking = None if forecast.qualifying else [loaded.entrants[rider] for rider in favourites]
+    ranking = (
+        None
+        if forecast.qualifying or not draws
+        else [loaded.entrants[rider] for rider in favourites]
+    )
     seeding = seeding_at(moment, withdrawn, ranking)
     bracket = bracket_at(moment, seeding, withdrawn)
     basis = Basis(
@@ -90,11 +108,20 @@ def situation_of(event: str | Path | Event, options: Options) -> Situation:
         seeding=seeding.basis,
         withdrawn=sorted(loaded.withdrawn.union(withdrawn)),
         adjusted=adjust,
-        draws=len(forecast.strength),
+        draws=draws,
         fit=fitted,
         cautions=cautions + _unused_results(moment),
     )
     return Situation(moment, forecast, bracket, Catalogue(loaded, bracket, favourites), basis)
+
+
+def unrated_catalogue(moment: Moment) -> Catalogue:
+    """Return the markets at a moment, for reading names and line-ups without fitting anything."""
+    event = moment.event
+    # With no qualifying result at all, heats can only be following the order of entrants.
+    ranking = None if any(heat.is_qualifying for heat in moment.heats) else event.entrants
+    bracket = bracket_at(moment, seeding_at(moment, (), ranking))
+    return Catalogue(event, bracket, range(len(event.entrants)))
 
 
 def _describe(moment: Moment, bracket: Bracket) -> str:

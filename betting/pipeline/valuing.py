@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Unpack
 
 from betting import defaults
 from betting.brackets.simulator import Simulation
-from betting.errors import InputError
-from betting.markets.catalogue import kind_of
-from betting.markets.offers import offers_at
+from betting.pipeline.quoting import feed_warnings, offers_for, quotes_for
 from betting.pipeline.situation import Basis, Options, situation_of
 from betting.pipeline.subjects import event_of
-from betting.records.dates import zoned
 from betting.records.events import Event
 from betting.records.kelly_files import read_kelly_rows
+from betting.records.moments import moment_of
 from betting.records.odds import OddsFormat
-from betting.records.quotes import read_quotes
 from betting.records.rounds import START
 from betting.records.tables import Source
 from betting.staking.own_odds import KellyTicket, size_own
@@ -58,13 +55,9 @@ def value(
     """
     check_bankroll(bankroll)
     rules, loaded = load_strategy(strategy), event_of(event)
-    if (source := loaded.quotes_path if odds is None else odds) is None:
-        raise InputError(f"{loaded.path} names no `quotes` file. Add one, or give --odds FILE.")
-    quotes = read_quotes(source, odds_format)
+    quotes = quotes_for(moment_of(loaded, options.get("after")), odds, odds_format)
     at = situation_of(loaded, options)
-    offers = offers_at(at.moment, at.catalogue, quotes, now and zoned(now), rules.max_age_hours)
-    if wanted := {at.catalogue.market(name).name for name in markets}:
-        offers = [o for o in offers if wanted & {o.market_name, kind_of(o.quote.market)}]
+    offers = offers_for(at, quotes, markets, now, rules.max_age_hours)
     ticket = write_ticket(
         Simulation(at.bracket, at.forecast, runs, seed),
         offers,
@@ -74,7 +67,7 @@ def value(
         before_start=at.moment.after == START,
     )
     return Valuation(
-        **vars(ticket),
+        **vars(replace(ticket, warnings=feed_warnings(at.moment) + ticket.warnings)),
         basis=at.basis,
         strategy=rules.name,
         bankroll=bankroll,

@@ -17,6 +17,10 @@ class Stamp(NamedTuple):
     day: date
     exact: datetime | None = None
 
+    @classmethod
+    def of(cls, exact: datetime) -> "Stamp":
+        return cls(exact.date(), exact)
+
     @property
     def earliest(self) -> datetime:
         return self.exact or datetime.combine(self.day, time.min, UTC)

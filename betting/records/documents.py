@@ -57,7 +57,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         ) from None
 
 
-def validate(schema: type[D], contents: dict[str, Any], path: Path) -> D:
+def validate(schema: type[D], contents: dict[str, Any], path: str | Path) -> D:
     """Return the contents as a document, or name every key that is wrong."""
     try:
         return schema.model_validate(contents)

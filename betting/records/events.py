@@ -1,6 +1,8 @@
 """Event files to events."""
 
 import datetime as dt
+import hashlib
+import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +14,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from betting.errors import InputError
 from betting.records import documents
-from betting.records.dates import zoned
+from betting.records.dates import Stamp, zoned
 from betting.records.format_files import BestOf, load_format
 from betting.records.formats import MAX_FIELD, Format
 from betting.records.heats import Heat, Meeting
@@ -68,6 +70,7 @@ class Event:
     history: tuple[Heat, ...]
     results_path: Path | None
     quotes_path: Path | None
+    feeds: Mapping[str, Mapping[str, Any]]  # by the key under which their quotes are stored
 
     @property
     def name(self) -> str:
@@ -109,7 +112,7 @@ def load_event(name: str | Path, heats: Sequence[Heat] | None = None) -> Event:
             f"{path}: {len(entrants)} entrants, but {format_.name} seats {len(format_.seats)}. "
             "Remove some, or choose another format."
         )
-    own = [_fit_to_event(heat, format_, roster) for heat in own]
+    own = [_known_when_saved(_fit_to_event(heat, format_, roster), results_path) for heat in own]
     history = [_respell(heat, roster, file.aliases) for heat in history]
     nations = {roster.resolve(n, f"{path}, nations"): c.upper() for n, c in file.nations.items()}
     return Event(
@@ -128,6 +131,7 @@ def load_event(name: str | Path, heats: Sequence[Heat] | None = None) -> Event:
         history=tuple(history),
         results_path=results_path,
         quotes_path=path.parent / file.quotes if file.quotes else None,
+        feeds={_feed_key(settings): settings for settings in file.feeds},
     )
 
 
@@ -135,6 +139,13 @@ def latest_nations(heats: Iterable[Heat]) -> dict[str, str]:
     """Return the nation for which each competitor last rode."""
     by_day = sorted(heats, key=lambda heat: heat.day)
     return {f.competitor: f.nation for heat in by_day for f in heat.finishes if f.nation}
+
+
+def _feed_key(settings: Mapping[str, Any]) -> str:
+    """Know a feed by what it fetches, so that correcting its settings drops its old prices."""
+    fetches = {k: v for k, v in settings.items() if k not in ("name", "timeout", "every")}
+    digest = hashlib.sha256(json.dumps(fetches, sort_keys=True, default=str).encode())
+    return f"{settings.get('kind')} {digest.hexdigest()[:8]}"
 
 
 def _meeting(file: EventFile, heats: Sequence[Heat], path: Path) -> Meeting:
@@ -186,6 +197,14 @@ def _fit_to_event(heat: Heat, format_: Format, roster: Roster) -> Heat:
     fitted = replace(heat, round=stage, best_of=best_of, finishes=finishes)
     fitted.check()
     return fitted
+
+
+def _known_when_saved(heat: Heat, path: Path | None) -> Heat:
+    """A result that was saved on its own day was known by then, and not only at the day's end."""
+    if path is None or heat.known_at != Stamp(heat.day).latest:
+        return heat
+    saved = dt.datetime.fromtimestamp(path.stat().st_mtime, dt.UTC)
+    return replace(heat, known_at=saved) if saved.date() == heat.day else heat
 
 
 def _respell(heat: Heat, roster: Roster, aliases: Mapping[str, str]) -> Heat:

@@ -25,9 +25,13 @@ def check_readable(path: Path) -> None:
 def read_text(path: Path) -> str:
     """Return a file's text, with its own line ends."""
     check_readable(path)
-    readings = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=float("inf"))
+    return decode(path.read_bytes(), str(path))
+
+
+def decode(data: bytes, source: str) -> str:
+    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=float("inf"))
     if not readings:
-        raise InputError(f"{path}: cannot be read as text. Save it as UTF-8.")
+        raise InputError(f"{source}: cannot be read as text. Save it as UTF-8.")
     # The library's own favourite can be a misreading of valid UTF-8.
     return str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding)))
 

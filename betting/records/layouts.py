@@ -28,14 +28,36 @@ class Layout(documents.Document):
     odds_format: OddsFormat = OddsFormat.DECIMAL
     columns: dict[str, str | Column]
 
+    @property
+    def sources(self) -> dict[str, Column]:
+        return {n: c if isinstance(c, Column) else Column(text=c) for n, c in self.columns.items()}
 
-def convert(files: Sequence[Path], layout_name: str | Path) -> tuple[str, Table]:
-    """Return the layout's kind, and the files as one validated table in our own columns."""
-    path = documents.locate("layout", layout_name)
+    @property
+    def needs(self) -> list[str]:
+        """The source's columns that it reads."""
+        texts = (column.text for column in self.sources.values())
+        return sorted({column_key(name) for text in texts for name in PLACEHOLDER.findall(text)})
+
+
+def load_layout(name: str | Path, beside: Path = Path()) -> Layout:
+    path = documents.locate("layout", name, beside)
     layout = documents.load(Layout, path)
     accepted = results.LAYOUTS if layout.kind == "results" else (quotes.REQUIRED,)
     if not any(set(required) <= set(layout.columns) for required in accepted):
         raise InputError(f"{path}: {layout.kind} need the columns {', '.join(accepted[0])}.")
+    return layout
+
+
+def apply(layout: Layout, source: Table) -> Table:
+    """Return a table in our own columns, with the source's line numbers."""
+    filled = [_fill(source, name, column) for name, column in layout.sources.items()]
+    rows = [list(row) for row in zip(*filled, strict=True)]
+    return Table(source.source, list(layout.columns), rows, source.lines)
+
+
+def convert(files: Sequence[Path], layout_name: str | Path) -> tuple[str, Table]:
+    """Return the layout's kind, and the files as one validated table in our own columns."""
+    layout = load_layout(layout_name)
     rows = [row for file in files for row in _convert_file(file, layout)]
     whole = Table("the imported rows", list(layout.columns), rows, list(range(2, len(rows) + 2)))
     if layout.kind == "results" and len(files) > 1:
@@ -44,23 +66,13 @@ def convert(files: Sequence[Path], layout_name: str | Path) -> tuple[str, Table]
 
 
 def _convert_file(file: Path, layout: Layout) -> list[list[str]]:
-    columns = {
-        name: column if isinstance(column, Column) else Column(text=column)
-        for name, column in layout.columns.items()
-    }
-    needed = {
-        column_key(n) for column in columns.values() for n in PLACEHOLDER.findall(column.text)
-    }
-    source = read_table(file, sorted(needed))
-    filled = [_fill(source, name, column) for name, column in columns.items()]
-    rows = [list(row) for row in zip(*filled, strict=True)]
-    table = Table(source.source, list(columns), rows, source.lines)
+    table = apply(layout, read_table(file, layout.needs))
     if layout.kind == "results":
         results.heats_of(table)
     else:
-        for row, quote in zip(rows, quotes.quotes_of(table, layout.odds_format), strict=True):
+        for row, quote in zip(table.rows, quotes.quotes_of(table, layout.odds_format), strict=True):
             row[table.keys.index("odds")] = f"{quote.decimal_odds:.10g}"
-    return rows
+    return table.rows
 
 
 def _fill(source: Table, name: str, column: Column) -> list[str]:

@@ -37,13 +37,25 @@ class Moment:
             return not quote.after and id(heat) in self._known
         return heat.known_at <= quote.quoted_at.earliest
 
+    def own_quotes(self, quotes: Iterable[Quote]) -> list[Quote]:
+        """Return this event's quotes, having checked that each can be placed in time."""
+        names = {"", self.event.name.casefold(), self.event.short_name.casefold()}
+        return [self._placed(quote) for quote in quotes if quote.event.casefold() in names]
+
+    @property
+    def ends(self) -> datetime | None:
+        """When the next result became known, or the next round started, if either has."""
+        starts = self.event.starts.items()
+        later = [start for stage, start in starts if self._index(stage) > self._index(self.after)]
+        later += [heat.known_at for heat in self.event.heats if id(heat) not in self._known]
+        return min(later, default=None)
+
     def quotes_so_far(self, quotes: Iterable[Quote]) -> list[Quote]:
         """Return this event's quotes, less those that were made after the moment."""
-        names = {"", self.event.name.casefold(), self.event.short_name.casefold()}
         later = [heat for heat in self.event.heats if id(heat) not in self._known]
         return [
             quote
-            for quote in map(self._placed, (q for q in quotes if q.event.casefold() in names))
+            for quote in self.own_quotes(quotes)
             if not any(self.saw(quote, heat) for heat in later)
             and not (quote.after and self._index(quote.after) > self._index(self.after))
             and not (self.is_past and quote.quoted_at and self.overdue(quote.quoted_at.earliest))
@@ -59,7 +71,9 @@ class Moment:
 
     def time(self, quotes: Sequence[Quote], now: datetime | None) -> datetime | None:
         """Return the time from which ages count: now, or for a past round its last quote."""
-        times = [quote.quoted_at.earliest for quote in quotes if quote.quoted_at]
+        times = [
+            quote.quoted_at.earliest for quote in quotes if quote.quoted_at and not quote.is_off
+        ]
         if self.is_past:
             return max(times, default=None)
         if times and now is None:

@@ -12,7 +12,11 @@ REQUIRED = ("selection", "odds")
 
 @dataclass(frozen=True)
 class Quote:
-    """One bookmaker's price. With neither `quoted_at` nor `after`, it is on offer now."""
+    """One bookmaker's price. With neither `quoted_at` nor `after`, it is on offer now.
+
+    `size` is the most that a backer can stake. `commission` is charged on winnings, and `fee` on
+    each unit of payout. `reference` is the service's own `market/selection`.
+    """
 
     selection: str
     decimal_odds: float
@@ -25,6 +29,21 @@ class Quote:
     is_lay: bool = False
     size: float | None = None
     origin: str = "a quote"
+    commission: float = 0.0
+    fee: float = 0.0
+    reference: str = ""
+    previous_odds: float | None = None
+    is_off: bool = False
+
+    @property
+    def outlay_per_stake(self) -> float:
+        """What a unit of the backer's stake puts at risk for us, fee included."""
+        return (self.decimal_odds - 1 if self.is_lay else 1) + self.fee * self.decimal_odds
+
+    @property
+    def net_return(self) -> float:
+        """What comes back, if our side wins, for each unit put at risk."""
+        return 1 + (self.decimal_odds / self.outlay_per_stake - 1) * (1 - self.commission)
 
 
 def read_quotes(source: Source, odds_format: OddsFormat = OddsFormat.DECIMAL) -> tuple[Quote, ...]:
@@ -49,6 +68,7 @@ def quotes_of(table: Table, odds_format: OddsFormat) -> tuple[Quote, ...]:
         map(bool, table.optional("side", _is_lay)),
         table.optional("size", cells.positive),
         [f"{table.source}, line {line}" for line in table.lines],
+        (rate or 0.0 for rate in table.optional("commission", cells.share)),
         strict=True,
     )
     return tuple(Quote(*row) for row in columns)

@@ -22,12 +22,17 @@ SUMMARY_COLUMNS = 4
 SHORT_NAMES = {"reach-semifinal": "Semi", "reach-quarterfinal": "Last 8"}
 
 
-def heading(basis: Basis) -> Report:
+def heading(basis: Basis, warnings: Sequence[str] = ()) -> Report:
     """Say which event and moment a report is about, and what it rests on."""
     yield title(f"{basis.event} ({basis.format}), {basis.moment}")
-    yield from (
-        grounds(basis.fit) if basis.fit else [Text(f"Data: your {counted(basis.draws, 'draw')}.")]
-    )
+    if basis.fit:
+        yield from grounds(basis.fit)
+    else:
+        yield Text(
+            f"Data: your {counted(basis.draws, 'draw')}."
+            if basis.draws
+            else "Data: none, so no model."
+        )
     if basis.seeding != "qualifying":
         yield Text(f"Seeded by {basis.seeding}.")
     if basis.withdrawn:
@@ -35,6 +40,7 @@ def heading(basis: Basis) -> Report:
     if basis.adjusted:
         yield Text(f"Adjusted: {listed(f'{n} {by:+g}' for n, by in basis.adjusted.items())}.")
     yield from map(Text, basis.cautions)
+    yield from map(title, warnings)
     yield BLANK
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -22,13 +23,14 @@ from betting.reports.text import (
 )
 
 if TYPE_CHECKING:
+    from betting.markets.reading import Skipped
     from betting.pipeline.valuing import Valuation
     from betting.staking.own_odds import KellyTicket
     from betting.staking.tickets import Line
 
 
 def valuation(ticket: Valuation) -> Report:
-    yield from heading(ticket.basis)
+    yield from heading(ticket.basis, ticket.warnings)
     yield from _comparison(ticket)
     yield title(f"Ticket: {ticket.strategy} strategy, bankroll {money(ticket.bankroll)}")
     if ticket.bets:
@@ -37,14 +39,21 @@ def valuation(ticket: Valuation) -> Report:
         yield Text("No bet: no price is good enough.")
     elif ticket.skipped:
         yield Text("No bet: none of the prices can be taken.")
+    elif not ticket.quotes_read:
+        yield Text("No bet: there are no prices. Use `bet odds add`, `bet odds pull` or --odds.")
     else:
         yield Text(
             f"No bet: none of the {ticket.quotes_read} prices read is for this event and moment. "
             "Check their event, after and quoted_at columns."
         )
+    yield from passed_over(ticket.skipped)
+
+
+def passed_over(every: Sequence[Skipped]) -> Report:
     reasons: dict[str, dict[str, None]] = defaultdict(dict)
-    for skipped in ticket.skipped:
-        reasons[skipped.reason][skipped.selection] = None
+    has_rivals = len({skipped.bookmaker for skipped in every}) > 1
+    for skipped in every:
+        reasons[skipped.reason][skipped.selection + f" ({skipped.bookmaker})" * has_rivals] = None
     if reasons:
         yield from (BLANK, title("Passed over"))
         yield from (Text(f"{listed(names)}: {reason}.") for reason, names in reasons.items())

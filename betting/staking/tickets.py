@@ -7,8 +7,10 @@ import numpy as np
 
 from betting.arrays import Floats
 from betting.brackets.simulator import Simulation
-from betting.markets.blend import blended, market_views
-from betting.markets.offers import Offer
+from betting.markets.blend import blended
+from betting.markets.comparison import missing_results
+from betting.markets.consensus import market_views
+from betting.markets.reading import Offer, Skipped
 from betting.markets.scenarios import Scenarios, scenarios_for
 from betting.staking.optimiser import Limit, kelly_stakes
 from betting.staking.strategies import Strategy, stake_of
@@ -20,7 +22,10 @@ CENT = 0.01
 
 @dataclass(frozen=True)
 class Line:
-    """A price beside our view of it. `probability` and `edge` are those that size the stake."""
+    """A price beside our view of it. `probability` and `edge` are those that size the stake.
+
+    Edges are after commission and fees, and `stake` includes any fee.
+    """
 
     market: str
     selection: str
@@ -41,15 +46,6 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Skipped:
-    market: str
-    selection: str
-    bookmaker: str
-    odds: float
-    reason: str
-
-
-@dataclass(frozen=True)
 class Totals:
     """The whole ticket at its rounded stakes. `growth` is expected log growth."""
 
@@ -67,6 +63,7 @@ class Ticket:
     bets: list[Line]
     skipped: list[Skipped]
     totals: Totals
+    warnings: list[str]
 
 
 def write_ticket(
@@ -78,11 +75,11 @@ def write_ticket(
     before_start: bool,
 ) -> Ticket:
     """Size the offers jointly. Nothing is staked on the `unrated`, whom no result informs."""
-    offers = [offer for offer in all_offers if not offer.problem]
-    barred = [offer for offer in all_offers if offer.problem]
-    skipped = [_skipped(offer, offer.problem) for offer in barred]
+    offers = [offer for offer in all_offers if not offer.problem and not offer.quote.is_lay]
+    barred = [offer for offer in all_offers if offer.problem or offer.quote.is_lay]
+    skipped = [offer.skipped(offer.problem or "lay prices are not sized") for offer in barred]
     if not offers:
-        return Ticket([], [], skipped, Totals())
+        return Ticket([], [], skipped, Totals(), missing_results(barred, [], [], None))
 
     scenarios = scenarios_for(simulation, offers)
     model = scenarios.probabilities()
@@ -91,7 +88,7 @@ def write_ticket(
         scenarios = blended(scenarios, offers, views, strategy.blend.weight_at)
     if before_start:
         scenarios = _with_total_loss(scenarios, strategy.withdrawal_chance)
-    odds = np.array([offer.quote.decimal_odds for offer in offers])
+    odds = np.array([offer.quote.net_return for offer in offers])
     profit = scenarios.payout * odds - 1
     probability = scenarios.probabilities()
     edge = probability * odds - 1
@@ -121,15 +118,11 @@ def write_ticket(
         for i, offer in enumerate(offers)
     ]
     passed = zip(offers, lines, reasons, strict=True)
-    skipped[:0] = [_skipped(o, why or _no_stake(line)) for o, line, why in passed if not line.stake]
+    skipped[:0] = [o.skipped(why or _no_stake(line)) for o, line, why in passed if not line.stake]
     bets = sorted((line for line in lines if line.stake), key=lambda line: -line.stake)
     stakes = np.array([line.stake for line in lines])
-    return Ticket(lines, bets, skipped, _totals(profit, scenarios.chance, stakes, bankroll))
-
-
-def _skipped(offer: Offer, reason: str) -> Skipped:
-    quote = offer.quote
-    return Skipped(offer.market_name, offer.selection, quote.bookmaker, quote.decimal_odds, reason)
+    totals = _totals(profit, scenarios.chance, stakes, bankroll)
+    return Ticket(lines, bets, skipped, totals, missing_results(barred, offers, views, model))
 
 
 def _with_total_loss(scenarios: Scenarios, chance: float) -> Scenarios:
@@ -142,7 +135,7 @@ def _doubt(offer: Offer, probability: float, runs: int, unrated: Sequence[str]) 
     """Return why the model's opinion of an offer is not worth staking on, if it is not."""
     if offer.selection in unrated:
         return "no results to rate by"
-    wins, break_even = probability * runs, runs / offer.quote.decimal_odds
+    wins, break_even = probability * runs, runs / offer.quote.net_return
     if wins < FEW_WINS and (not wins or 0 < wins - break_even < NOISE_SIGMAS * np.sqrt(wins)):
         return "too rare to tell an edge from noise: raise --runs"
     return ""
@@ -152,7 +145,11 @@ def _limits(offers: Sequence[Offer], strategy: Strategy, bankroll: float) -> lis
     caps, each = strategy.caps, np.eye(len(offers))
     selections = np.array([offer.selection for offer in offers])
     limits = [
-        Limit("size on offer", each[column], offer.quote.size / bankroll)
+        Limit(
+            "size on offer",
+            each[column],
+            offer.quote.size * offer.quote.outlay_per_stake / bankroll,
+        )
         for column, offer in enumerate(offers)
         if offer.quote.size
     ]

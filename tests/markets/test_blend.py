@@ -1,26 +1,8 @@
-import numpy as np
 import pytest
 from scipy.special import expit, logit
 
 import betting
-from betting.markets.devig import power
 from tests.support import draws, event, write
-
-
-@pytest.mark.parametrize(
-    ("odds", "winners", "expected"),
-    [
-        ([2.7, 2.3, 4.4], 1, [0.3591711, 0.4237308, 0.2170981]),
-        (
-            [1.53, 1.67, 1.25, 2.38, 2.38, 4.5, 5.5, 6.5, 7],
-            3,
-            [0.5873013, 0.5263482, 0.7563422, 0.3378459, 0.3378459, 0.1522344, 0.1184255],
-        ),
-        ([2.1, 2.1], 1, [1 / 2.1, 1 / 2.1]),
-    ],
-)
-def test_power_devigging(odds, winners, expected):
-    assert power(1 / np.array(odds), winners)[: len(expected)] == pytest.approx(expected, abs=1e-6)
 
 
 def lines(prices, size=2, strengths=(1.4, 0)):

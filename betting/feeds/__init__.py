@@ -1,0 +1,1 @@
+"""Bookmakers' prices over HTTP: one small adapter for each service. They only ever read."""
