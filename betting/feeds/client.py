@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import random
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -43,10 +44,12 @@ class Secrets(logging.Filter):
         }
         return secret
 
-    def hide(self, text: str, shortest: int = 1) -> str:
+    def hide(self, text: str, even_short: bool = True) -> str:
         for secret in sorted(self._spellings, key=len, reverse=True):
-            if len(secret) >= shortest:
+            if len(secret) >= LONG_SECRET:
                 text = text.replace(secret, HIDDEN)
+            elif even_short:
+                text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", HIDDEN, text)
         return text
 
     def filter(self, record: logging.LogRecord) -> bool:
@@ -68,7 +71,7 @@ class Reply:
 
     @property
     def text(self) -> str:
-        return SECRETS.hide(self.body.decode("utf-8-sig", errors="replace"), LONG_SECRET)
+        return SECRETS.hide(self.body.decode("utf-8-sig", errors="replace"), even_short=False)
 
     def parsed(self, schema: type[T], with_secrets: bool = False) -> T:
         """Return the JSON body in the expected shape, by default with any echoed key hidden."""
@@ -119,7 +122,7 @@ class Client:
             try:
                 reply = await self._follow(self._build(method, url, content))
             except httpx.RequestError as error:
-                fault = f"could not reach {_place(httpx.URL(url))}: {error or type(error).__name__}"
+                fault = f"could not reach {_place(httpx.URL(url))}: {_said(error)}"
             else:
                 if reply.status < 300 or reply.status in tolerated:
                     return _unless_a_page(reply)
@@ -217,6 +220,10 @@ def _unless_a_page(reply: Reply) -> Reply:
             "Check the address in a browser."
         )
     return reply
+
+
+def _said(error: Exception) -> str:
+    return str(error).rstrip(".") or type(error).__name__
 
 
 def _reason(reply: Reply) -> str:

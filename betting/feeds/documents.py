@@ -11,7 +11,7 @@ import httpx
 from pydantic import Field
 
 from betting.errors import FeedError
-from betting.feeds.client import LONG_SECRET, SECRETS, Client, Reply, pages
+from betting.feeds.client import SECRETS, Client, Reply, pages
 from betting.feeds.feed import Feed, Snapshot
 from betting.records import layouts, quotes
 from betting.records.files import check_readable, decode
@@ -39,7 +39,7 @@ class DocumentFeed(Feed):
         layout = layouts.load_layout(self.layout, folder) if self.layout else None
         if self.kind == "csv":
             reply = await self._fetch(client, folder, self._expanded(client, self.url))
-            text = SECRETS.hide(decode(reply.body, reply.place), LONG_SECRET)
+            text = SECRETS.hide(decode(reply.body, reply.place), even_short=False)
             table = parse_table(text, reply.place, layout.needs if layout else quotes.REQUIRED)
         else:
             table = await self._json_table(

@@ -28,6 +28,7 @@ class Part(BaseModel):
     """A piece of a service's reply. Fields that we do not name are ignored."""
 
     model_config = ConfigDict(
+        defer_build=True,
         alias_generator=to_camel,
         populate_by_name=True,
         coerce_numbers_to_str=True,

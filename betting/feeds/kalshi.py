@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Collection
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -9,9 +10,10 @@ from pydantic import Field
 
 from betting.errors import FeedError
 from betting.feeds.client import Client, pages
-from betting.feeds.feed import DEPTH, BaseUrl, Feed, Found, Part, Snapshot, Text, Win, rival
+from betting.feeds.feed import DEPTH, BaseUrl, Feed, Found, Part, Snapshot, Text, Time, Win, rival
 
 TAKER_FEE = 0.07
+PLAY_BEFORE_DUE, PLAY_AFTER_DUE = timedelta(hours=4), timedelta(hours=12)
 BOOKS_AT_ONCE, SECONDS_A_BATCH = 10, 0.5  # a basic account may make 20 calls a second
 
 
@@ -20,6 +22,12 @@ class Market(Part):
     yes_sub_title: Text
     status: Text
     result: str = ""
+    expected_expiration_time: Time | None = None
+
+    def may_be_in_play(self, now: datetime) -> bool:
+        """Kalshi gives no start time, so go by when it expects the match to be over."""
+        due = self.expected_expiration_time
+        return due is not None and due - PLAY_BEFORE_DUE <= now <= due + PLAY_AFTER_DUE
 
 
 class Event(Part):
@@ -66,7 +74,9 @@ class Kalshi(Feed):
         snapshot = Snapshot(
             notes=["Kalshi does not say what is in play: give the event's [starts]"]
         )
-        tradable = [pair for item in events.items() for pair in self._tradable(snapshot, *item)]
+        tradable = [
+            pair for item in events.items() for pair in self._tradable(snapshot, client.now, *item)
+        ]
         for start in range(0, len(tradable), BOOKS_AT_ONCE):
             await asyncio.sleep(SECONDS_A_BATCH * bool(start))
             batch = tradable[start : start + BOOKS_AT_ONCE]
@@ -80,7 +90,7 @@ class Kalshi(Feed):
         return [Found(e.title, {"event_tickers": [e.event_ticker], "series": ""}) for e in events]
 
     def _tradable(
-        self, snapshot: Snapshot, ticker: str, markets: list[Market]
+        self, snapshot: Snapshot, now: datetime, ticker: str, markets: list[Market]
     ) -> list[tuple[Market, dict[str, str]]]:
         names = [market.yes_sub_title for market in markets]
         # Only the ticker tells a match from an outright that is down to two, or from a podium.
@@ -96,10 +106,10 @@ class Kalshi(Feed):
             about = {"market": ours, "opponent": opponent, "reference": f"{ticker}/{market.ticker}"}
             if market.result == "yes" and market.status in ("determined", "finalized"):
                 snapshot.wins.append(Win(about["reference"], market.yes_sub_title, opponent))
-            if market.status == "active":
+            if market.status == "active" and not (ours == "match" and market.may_be_in_play(now)):
                 tradable.append((market, about))
         if len(tradable) < len(markets):
-            snapshot.notes.append("paused or closed, so not on offer")
+            snapshot.notes.append("paused, closed or perhaps in play, so not on offer")
         return tradable
 
     async def _read_book(

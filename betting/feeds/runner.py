@@ -60,8 +60,9 @@ def run_all(jobs: Sequence[Job[T]], now: datetime, memory: dict[str, Any]) -> li
             return FeedError(
                 f"it took over {TIMEOUTS_A_PULL * feed.timeout:g} s in all. Narrow it."
             )
-        except (BetError, OSError, httpx.HTTPError, httpx.InvalidURL) as error:
-            return FeedError(tidy(SECRETS.hide(str(error))))
+        except Exception as error:  # even a bug must spare the other feeds, and show no key
+            said = str(error) if isinstance(error, BetError) else f"unexpected {error!r}"
+            return FeedError(tidy(SECRETS.hide(said)))
 
     async def together() -> list[T | FeedError]:
         locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)

@@ -12,6 +12,7 @@ from betting.markets.kinds import REST_OF_FIELD, Market
 from betting.markets.reading import Offer
 from betting.markets.scenarios import Scenarios
 
+LEAST_ROOM = 0.5  # of what the model gives those unpriced
 SLACK = 1e-4  # lets targets that contradict each other across markets be met half-way
 
 
@@ -74,6 +75,9 @@ def _pool(
 ) -> Floats:
     """Average in log-odds, then shift all alike so that the market has its number of winners."""
     model_rest, fair_rest = (unpriced_runners(market, priced, each.sum()) for each in (model, fair))
+    # Medians over different partial books can add up to everything, and leave the rest nothing.
+    fair_rest = np.maximum(fair_rest, model_rest * LEAST_ROOM)
+    fair = fair * min(1, (market.places - fair_rest.sum()) / fair.sum())
     weight = np.append(weights, np.full(len(model_rest), weights.min()))
     pooled = weight * _logit(np.append(model, model_rest))
     pooled += (1 - weight) * _logit(np.append(fair, fair_rest))

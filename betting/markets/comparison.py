@@ -91,17 +91,16 @@ def missing_results(
         for o in offers
         if o.problem.endswith(NOT_COMING) and o.is_current and o.quote.opponent
     ]
-    covered: dict[tuple[str, str], dict[tuple[int, ...], float]] = defaultdict(dict)
+    books: dict[tuple[str, str], dict[tuple[int, ...], tuple[float, float]]] = defaultdict(dict)
     for offer, view, chance in zip(backs, views, () if model is None else model, strict=False):
         if chance >= CONTENDER and view.probability <= WRITTEN_OFF:
             signs.append(f"the market has written off {offer.selection}")
-        if view.margin >= 0:  # such a book leaves no room for another contender
-            covered[offer.book][offer.members] = chance / offer.settled_by.places
-    signs += [
-        f"a full {market} book leaves out contenders"
-        for (market, _), chances in covered.items()
-        if sum(chances.values()) < 1 - UNPRICED_SHARE
-    ]
+        places = offer.settled_by.places
+        books[offer.book][offer.members] = (1 / offer.quote.decimal_odds / places, chance / places)
+    for (market, _), shares in books.items():
+        implied, modelled = map(sum, zip(*shares.values(), strict=True))
+        if implied >= 1 and modelled < 1 - UNPRICED_SHARE:
+            signs.append(f"a {market} book of over 100% leaves out contenders")
     return [f"Is a result missing? {sign[0].upper()}{sign[1:]}." for sign in dict.fromkeys(signs)]
 
 

@@ -31,7 +31,7 @@ def offers_at(
     so_far = moment.quotes_so_far(quotes)
     time = moment.time(so_far, now)
     reader = Reader(catalogue)
-    offers = _with_rest_of_field(_latest(moment, map(reader.read, so_far)))
+    offers = _with_rest_of_field(_latest(moment, map(reader.read, so_far), time))
     # A price that was taken off is worth a mention only if it could otherwise be had.
     offers = [offer for offer in offers if not (offer.quote.is_off and offer.problem)]
     bearing = {
@@ -43,7 +43,7 @@ def offers_at(
     return _without_outliers(dated)
 
 
-def _latest(moment: Moment, offers: Iterable[Offer]) -> list[Offer]:
+def _latest(moment: Moment, offers: Iterable[Offer], time: datetime | None) -> list[Offer]:
     """Keep the newest quotes. Several at one time are levels of depth, unless they are the same."""
     stages = moment.event.format.stages
 
@@ -56,7 +56,8 @@ def _latest(moment: Moment, offers: Iterable[Offer]) -> list[Offer]:
     histories = defaultdict(list)
     for offer in offers:
         opponent = () if offer.market else name_key(offer.quote.opponent)
-        histories[offer.book, name_key(offer.selection), opponent, offer.quote.is_lay].append(offer)
+        kind = (offer.quote.is_lay, _is_future(offer.quote, time))
+        histories[offer.book, name_key(offer.selection), opponent, kind].append(offer)
     kept: list[Offer] = []
     for history in histories.values():
         history.sort(key=lambda offer: (when(offer), offer.quote.net_return))
@@ -66,6 +67,10 @@ def _latest(moment: Moment, offers: Iterable[Offer]) -> list[Offer]:
             previous = offer.quote.previous_odds or next(reversed(earlier), None)
             kept.append(replace(offer, quote=replace(offer.quote, previous_odds=previous)))
     return sorted(kept, key=lambda offer: (offer.book, offer.quote.decimal_odds, offer.selection))
+
+
+def _is_future(quote: Quote, time: datetime | None) -> bool:
+    return bool(time and quote.quoted_at and quote.quoted_at.earliest > time + CLOCK_SLACK)
 
 
 def _with_rest_of_field(offers: list[Offer]) -> list[Offer]:
@@ -103,7 +108,7 @@ def _dated(
     if time and quote.quoted_at:
         age = time - quote.quoted_at.earliest
         hours = max(0.0, age / timedelta(hours=1))
-        if age < -CLOCK_SLACK:
+        if _is_future(quote, time):
             problem = "quoted in the future: a time with no zone is read as UTC"
         elif hours > max_age_hours:
             problem = f"stale: older than {max_age_hours:g} hours"

@@ -66,7 +66,7 @@ def compare_odds(
 ) -> Comparison:
     """Set the prices on offer side by side. The strategy only says when a price is stale."""
     at = situation_of(event, options, needs_ratings=False)
-    quotes = quotes_for(at.moment, odds, odds_format)
+    quotes = quotes_for(at.moment, odds, odds_format, now)
     offers = offers_for(at, quotes, markets, now, load_strategy(strategy).max_age_hours)
     usable = [offer for offer in offers if not offer.problem]
     backs = [offer for offer in usable if not offer.quote.is_lay]

@@ -35,17 +35,21 @@ class Added:
 
 
 def quote_store(event: Event) -> QuoteStore:
-    return QuoteStore(f"{event.short_name}: {event.name}")
+    return QuoteStore(f"{event.short_name}: {event.name} ({event.id})")
 
 
-def quotes_for(moment: Moment, odds: Source | None, odds_format: OddsFormat) -> list[Quote]:
+def quotes_for(
+    moment: Moment, odds: Source | None, odds_format: OddsFormat, now: datetime | None
+) -> list[Quote]:
     """Return the quotes in `odds` or else those of the event: its own file, and the store."""
     if odds is not None:
         return list(read_quotes(odds, odds_format))
     path, store = moment.event.quotes_path, quote_store(moment.event)
     quotes = list(read_quotes(path, odds_format) if path else ())
     if not moment.is_past:
-        return quotes + [q for q in store.at() if q.origin in (TYPED, *moment.event.feeds)]
+        return quotes + [
+            q for q in store.at(now and zoned(now)) if q.origin in (TYPED, *moment.event.feeds)
+        ]
     last_priced = store.last_priced(moment.ends)
     return quotes + (store.at(last_priced) if last_priced else [])
 
@@ -126,6 +130,6 @@ def _stamp(moment: Moment, now: datetime) -> Stamp:
     """Return now or, for a past moment, the time of its last quote or result."""
     if not moment.is_past:
         return Stamp.of(now)
-    quotes = moment.quotes_so_far(quotes_for(moment, None, OddsFormat.DECIMAL))
+    quotes = moment.quotes_so_far(quotes_for(moment, None, OddsFormat.DECIMAL, now))
     day = max((heat.day for heat in moment.heats), default=moment.event.meeting.start)
     return Stamp.of(moment.time(quotes, now) or Stamp(day).earliest)

@@ -55,7 +55,7 @@ def value(
     """
     check_bankroll(bankroll)
     rules, loaded = load_strategy(strategy), event_of(event)
-    quotes = quotes_for(moment_of(loaded, options.get("after")), odds, odds_format)
+    quotes = quotes_for(moment_of(loaded, options.get("after")), odds, odds_format, now)
     at = situation_of(loaded, options)
     offers = offers_for(at, quotes, markets, now, rules.max_age_hours)
     ticket = write_ticket(

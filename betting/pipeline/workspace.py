@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from secrets import token_hex
 
 from betting.errors import InputError
 from betting.records import documents, layouts
@@ -16,6 +17,7 @@ from betting.records.tables import format_rows, tidy
 RESULTS_HEADER = "date,event,round,heat,competitor,place,wins,best_of,time,nation,host\n"
 EVENT_TEMPLATE = """\
 name = {name}  # as in the `event` column of results and quotes
+id = "{id}"  # keeps its stored prices apart from any namesake's
 format = {format}
 date = {date}  # the first day
 results = "results.csv"  # earlier events, and this one so far
@@ -28,6 +30,8 @@ entrants = [
 
 # [aliases]
 # "A bookmaker's spelling" = "Your spelling"
+
+# `bet odds search` prints [[feeds]] tables to paste here.
 """
 
 
@@ -85,7 +89,11 @@ def new_event(
     lines = [f"    {_quoted(entrant)},\n" for entrant in entrants] or ['    # "First Seed",\n']
     contents = {
         "event.toml": EVENT_TEMPLATE.format(
-            name=_quoted(name), format=_quoted(format_name), date=day, entrants="".join(lines)
+            name=_quoted(name),
+            id=token_hex(4),
+            format=_quoted(format_name),
+            date=day,
+            entrants="".join(lines),
         ),
         "results.csv": RESULTS_HEADER,
         "prices.csv": "selection,odds\n",

@@ -30,6 +30,7 @@ Name = Annotated[Text, StringConstraints(min_length=1)]
 
 class EventFile(documents.Document):
     name: Name
+    id: Text = ""
     format: str
     date: dt.date | None = None
     host: Text = ""
@@ -56,6 +57,7 @@ class Event:
     """
 
     path: Path
+    id: str
     meeting: Meeting
     format: Format
     host: str
@@ -117,6 +119,7 @@ def load_event(name: str | Path, heats: Sequence[Heat] | None = None) -> Event:
     nations = {roster.resolve(n, f"{path}, nations"): c.upper() for n, c in file.nations.items()}
     return Event(
         path=path,
+        id=file.id or f"{format_.name} {meeting.start.year}",
         meeting=Meeting(min(meeting.start, file.date or dt.date.max), file.name),
         format=format_,
         host=file.host.upper() or next((heat.host for heat in own if heat.host), ""),

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import TypeAlias
 
 from anyascii import anyascii
@@ -47,10 +48,17 @@ class Roster:
     def similar(self, typed: str) -> str | None:
         """Return a competitor to suggest for a name that fits nobody. Never act on it."""
         key = name_key(typed)
-        longer = [name for other, name in self._names.items() if _shortens(other, key)]
         spelled = {" ".join(other): name for other, name in self._names.items()}
-        close = difflib.get_close_matches(" ".join(key), spelled, n=1, cutoff=0.8)
-        return next(iter(longer + [spelled[text] for text in close]), None)
+        longer = (name for other, name in self._names.items() if _shortens(other, key))
+        close = (
+            spelled[text] for text in difflib.get_close_matches(" ".join(key), spelled, 1, 0.8)
+        )
+        close_in_part = (
+            name
+            for other, name in self._names.items()
+            if all(difflib.get_close_matches(word, other, 1, 0.8) for word in key)
+        )
+        return next(chain(longer, close, close_in_part), None)
 
     def why_unmatched(self, typed: str) -> str:
         """Say why a name does not fit exactly one competitor, and what would settle it."""

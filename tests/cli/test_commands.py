@@ -19,6 +19,8 @@ pytestmark = pytest.mark.usefixtures("_shared_store")
         (("fit", *TOKYO), {"min_ess", "max_rhat", "divergences", "parameters"}),
         (("ratings", *TOKYO), {"ratings"}),
         (("matchup", "Kenny", "Carlin", *TOKYO), {"leg", "match", "scores"}),
+        (("odds", "show", *TOKYO), {"markets", "arbitrages", "skipped"}),
+        (("devig", "2.7", "2.3", "4.4"), {"probabilities"}),
         (("events",), {"events"}),
         (("draws", "list"), {"draws"}),
     ],
@@ -47,13 +49,14 @@ def test_the_tokyo_ticket_uses_the_prices_of_its_moment(bet):
     assert [line["odds"] for line in ticket["comparison"]] == [1.75, 3, 7.5, 11, 13, 21, 26, 26]
     reasons = {skipped["selection"]: skipped["reason"] for skipped in ticket["skipped"]}
     assert reasons["Matthew Glaetzer"] == "not entered"
+    assert ticket["warnings"] == []
 
 
 def test_a_small_job_with_stored_draws_imports_nothing_heavy(bet):
     bet("fit", *TOKYO)
     script = (
         "import sys, betting; betting.simulate('tokyo-sprint'); betting.value('tokyo-sprint');"
-        "print({'jax', 'numpyro', 'pandas', 'scipy'} & set(sys.modules))"
+        "print({'httpx', 'jax', 'numpyro', 'pandas', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 

@@ -86,3 +86,11 @@ def test_recorded_replies(service, reference):
     pulled(**feed, event_tickers=["LONE"], market="winner")
     assert prices(market="winner", is_lay=False)[-1] == ("San Diego", round(1 / 0.54, 4))
     assert prices(market="winner", is_lay=True)[0] == ("San Diego", round(1 / 0.53, 4))
+
+
+@pytest.mark.parametrize(("due", "count"), [("14:00", 0), ("17:00", 4)])
+def test_a_match_that_is_nearly_due_to_end_is_taken_to_be_in_play(service, due, count):
+    match = listing("KXATPMATCH-1", Ann="active", Dee="active")
+    for market in match["markets"]:
+        market["expected_expiration_time"] = f"2027-03-05T{due}:00Z"
+    assert pulled(**service([match]), series="KXATPMATCH").prices == count

@@ -31,3 +31,10 @@ def test_a_partial_book_leaves_room_and_is_never_scaled_up():
 def test_markets_stay_consistent_even_when_prices_do_not():
     found = lines("winner,Ann,1.5 reach-final,Ann,3", 4, (0, 0, 0, 0))
     assert found["winner", "Ann"].probability <= found["reach-final", "Ann"].probability
+
+
+def test_partial_books_that_overlap_still_leave_room_for_the_unpriced():
+    odds = write("odds.csv", "bookmaker,selection,odds\nA,Ann,2\nB,Bea,2\nC,Cat,2")
+    write("blend.toml", 'extends = "default"\nwithdrawal_chance = 0')
+    ticket = betting.value(event(), draws=draws([0, 0, 0, 0]), odds=odds, strategy="blend.toml")
+    assert sum(line.probability for line in ticket.comparison) < 0.88

@@ -109,3 +109,9 @@ def test_row_order_and_other_events_change_nothing():
     rows = ["Trial,Ann,5", "Trial,Bea,4.2", "Trial,Cat,3"]
     found = ticket("event,selection,odds", *rows)
     assert ticket("event,selection,odds", "Other,Dee,50", *rows[::-1]).bets == found.bets != []
+
+
+def test_a_later_quote_does_not_hide_the_one_on_offer():
+    rows = ("Ann,2.0,2027-03-05 09:00", "Ann,2.4,2027-03-05 11:00")
+    found = ticket("selection,odds,quoted_at", *rows, now=NOW.replace(hour=10))
+    assert on_offer(found) == [("Ann", 2.0)]

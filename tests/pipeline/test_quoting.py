@@ -2,7 +2,7 @@ import io
 import os
 import signal
 import subprocess
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
@@ -11,7 +11,7 @@ from benchmarks.harness import BET
 from betting.records.odds import OddsFormat
 from betting.records.price_lists import read_price_list
 from tests.feeds.support import NOW, feed_event
-from tests.support import draws, event, write
+from tests.support import NAMES, draws, event, write
 
 LEVEL = draws([0, 0, 0, 0])
 
@@ -167,3 +167,10 @@ def test_the_watch_command_runs_until_interrupted():
             watching.send_signal(signal.SIGINT)
         watching.communicate()
     assert watching.returncode == 0
+
+
+def test_namesake_events_keep_their_own_prices(tmp_path):
+    made = {"format_name": "knockout", "day": date(2027, 3, 6), "entrants": NAMES[:4]}
+    one, other = (betting.new_event("Cup", folder=tmp_path / n, **made).event for n in "ab")
+    betting.add_odds(one, "Ann=3", now=NOW)
+    assert [on_offer(one), on_offer(other)] == [{"Ann": 3}, {}]

@@ -31,6 +31,8 @@ def test_an_ambiguous_name_is_refused_with_the_candidates():
 def test_a_similar_name_only_suggests_an_alias():
     assert ROSTER.matches("Harry Lavreysen") == []
     assert '"Harry Lavreysen" = "Harrie Lavreysen"' in ROSTER.why_unmatched("Harry Lavreysen")
+    assert ROSTER.similar("Lavreisen") == "Harrie Lavreysen"
+    assert ROSTER.similar("Harrie Glaetzer") is None
 
 
 def test_names_that_merely_sound_or_sort_alike_stay_apart():
