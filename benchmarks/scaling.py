@@ -20,7 +20,7 @@ def run(scratch):
         worlds.spread_draws(size, 1000, seed=22).to_csv(table, index=False)
         event = worlds.write_event(scratch, "knockout", worlds.riders(size))
         prices = Path(scratch) / "prices.csv"
-        prices.write_text("selection,odds\n" + "".join(f"{n},15\n" for n in worlds.riders(32)))
+        worlds.match_prices(size, seed=23).to_csv(prices, index=False)
         given = ("--event", event, "--draws", table)
         report(f"simulate, knockout of {size}", "simulate", *given)
-        report(f"value, 32 prices, knockout of {size}", "value", *given, "--odds", prices)
+        report(f"value, knockout of {size}", "value", *given, "--odds", prices)

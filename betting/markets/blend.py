@@ -38,8 +38,8 @@ def blended(
         targets += _pool(market, list(priced), model[chosen], fair, weights).tolist()
     if not columns:
         return scenarios
-    chance = reweight(scenarios.chance, scenarios.payout[:, columns], np.array(targets))
-    return Scenarios(scenarios.payout, chance)
+    chance = reweight(scenarios.chance, scenarios.payouts(columns), np.array(targets))
+    return scenarios._replace(chance=chance)
 
 
 def reweight(chance: Floats, payout: Floats, targets: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from betting.brackets.bracket import Bracket, Race
 from betting.errors import InputError, choices
@@ -51,6 +51,9 @@ class Catalogue:
 
     def build(self, kind: str, names: Sequence[str], place: str) -> Market:
         """Return a market of a kind, about some entrants. `place` says where it was asked for."""
+        return replace(self._build(kind, names, place), rivals=names)
+
+    def _build(self, kind: str, names: Sequence[str], place: str) -> Market:
         bracket = self.bracket
         name = f"{kind}:{','.join(names)}" if names else kind
         places = {"winner": 1, "medal": 3}.get(kind)

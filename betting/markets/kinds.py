@@ -31,7 +31,10 @@ class Settlement(NamedTuple):
 
 @dataclass(frozen=True)
 class Market:
-    """`places` selections win. `slots` are those whose occupants decide it."""
+    """`places` selections win. `slots` are those whose occupants decide it.
+
+    `rivals` are those whom its name mentions, as a match's or a head-to-head's does.
+    """
 
     name: str
     selections: tuple[str, ...]
@@ -40,12 +43,14 @@ class Market:
     settle: Callable[[Tournaments], Settlement]
     is_possible: Bools
     is_certain: Bools
+    rivals: Sequence[str] = ()
 
     def payouts(self, tournaments: Tournaments, groups: Sequence[Sequence[int]]) -> Floats:
         """Return the share of a win that each group of selections gets, shape (groups, lanes)."""
         winners, shares = self.settle(tournaments)
         paid = np.float32(1) if shares is None else shares
-        return np.array([(np.isin(winners, group) * paid).sum(0) for group in groups], np.float32)
+        won = (winners == g[0] if len(g) == 1 else np.isin(winners, g) for g in groups)
+        return np.array([(each * paid).sum(0) for each in won], np.float32)
 
 
 def _one_winner(

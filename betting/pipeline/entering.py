@@ -194,7 +194,8 @@ def _listed(finishes: Sequence[Finish]) -> str:
 def _day(event: Event, today: date) -> date:
     """Return today if the event is on, and otherwise its latest day."""
     latest = max([event.meeting.start, *(heat.day for heat in event.heats)])
-    return today if latest <= today <= latest + results.EDITION_GAP else latest
+    is_on = latest <= today <= latest + results.EDITION_GAP
+    return today if is_on or not event.is_dated else latest
 
 
 def _cells(finish: Finish) -> dict[str, object]:

@@ -3,7 +3,6 @@
 import datetime as dt
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,17 +12,17 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, StringConstraints
 
 from betting.errors import InputError
-from betting.records import documents
+from betting.records import documents, lineups
 from betting.records.dates import Stamp, zoned
 from betting.records.format_files import BestOf, load_format
 from betting.records.formats import MAX_FIELD, Format
 from betting.records.heats import Heat, Meeting
-from betting.records.names import Roster, name_key
+from betting.records.names import Roster
 from betting.records.results import EDITION_GAP, read_results
-from betting.records.rounds import QUALIFYING, START, round_key
+from betting.records.rounds import QUALIFYING, START
 from betting.records.tables import tidy
 
-BYES = ("", "bye", "-")
+UNDATED = dt.date(2200, 1, 1)
 Text = Annotated[str, AfterValidator(tidy)]
 Name = Annotated[Text, StringConstraints(min_length=1)]
 
@@ -63,6 +62,7 @@ class Event:
     host: str
     entrants: tuple[str, ...]
     is_seeded: bool
+    is_dated: bool
     draw: Mapping[str, str]
     withdrawn: frozenset[str]
     nations: Mapping[str, str]
@@ -99,7 +99,7 @@ def load_event(name: str | Path, heats: Sequence[Heat] | None = None) -> Event:
     results_path = path.parent / file.results if file.results else None
     if heats is None:
         heats = read_results(results_path) if results_path else ()
-    meeting = _meeting(file, heats, path)
+    meeting = _meeting(file, heats)
     own = [heat for heat in heats if heat.meeting == meeting]
     history = [heat for heat in heats if heat.meeting != meeting]
     format_path = documents.locate("format", file.format, path.parent)
@@ -119,12 +119,13 @@ def load_event(name: str | Path, heats: Sequence[Heat] | None = None) -> Event:
     nations = {roster.resolve(n, f"{path}, nations"): c.upper() for n, c in file.nations.items()}
     return Event(
         path=path,
-        id=file.id or f"{format_.name} {meeting.start.year}",
+        id=file.id or f"{format_.name} {file.date.year if file.date else ''}",
         meeting=Meeting(min(meeting.start, file.date or dt.date.max), file.name),
         format=format_,
         host=file.host.upper() or next((heat.host for heat in own if heat.host), ""),
         entrants=entrants,
         is_seeded=bool(file.entrants),
+        is_dated=bool(file.date or own),
         draw=_draw(file, own, format_, roster, path),
         withdrawn=frozenset(roster.resolve(name, f"{path}, withdrawn") for name in file.withdrawn),
         nations=latest_nations([*(h for h in history if h.day < meeting.start), *own]) | nations,
@@ -151,34 +152,35 @@ def _feed_key(settings: Mapping[str, Any]) -> str:
     return f"{settings.get('kind')} {digest.hexdigest()[:8]}"
 
 
-def _meeting(file: EventFile, heats: Sequence[Heat], path: Path) -> Meeting:
+def _meeting(file: EventFile, heats: Sequence[Heat]) -> Meeting:
     """Return the edition in the results that is this event, or a new one."""
     editions = {h.meeting for h in heats if h.meeting.name.casefold() == file.name.casefold()}
     if file.date:
         near = [each for each in editions if abs(each.start - file.date) <= EDITION_GAP]
         return max(near, default=Meeting(file.date, file.name))
-    if not editions:
-        raise InputError(f"{path}: date is missing. Add the first day, as in date = 2027-03-06.")
-    return max(editions)
+    return max(editions, default=Meeting(_upcoming(heats), file.name))
+
+
+def _upcoming(heats: Sequence[Heat]) -> dt.date:
+    """Return a day for an undated event: just after all the results."""
+    return max((heat.day + dt.timedelta(days=1) for heat in heats), default=UNDATED)
 
 
 def _entrants(file: EventFile, own: list[Heat], format_path: Path, path: Path) -> tuple[str, ...]:
-    names = file.entrants or [name for name in file.draw if name.casefold() not in BYES]
-    if not names:
-        everyone = {name for heat in own for name in heat.competitors}
-        first = round_key(load_format(format_path, len(everyone)).stages[1])
-        starters = {n for heat in own if round_key(heat.round) == first for n in heat.competitors}
-        aliased = Roster(file.aliases.values(), file.aliases)
-        names = sorted({aliased.exact(name) or name for name in starters}, key=name_key)
-    if not 2 <= len(names) <= MAX_FIELD:
-        raise InputError(
-            f"{path}: an event needs 2 to {MAX_FIELD:,} entrants, and this has {len(names):,}. "
-            f"List them in `entrants`, or add the first round of {file.name!r} to the results."
-        )
-    uses = Counter(map(name_key, names))
-    if twice := [name for name in names if uses[name_key(name)] > 1]:
-        raise InputError(f"{path}: {twice[-1]} is entered twice. Remove one, or tell them apart.")
+    names = file.entrants or [name for name in file.draw if name.casefold() not in lineups.BYES]
+    names = names or lineups.first_round_starters(own, format_path, file.aliases)
+    lineups.check_entrants(names, file.name, path)
     return tuple(names)
+
+
+def _draw(
+    file: EventFile, own: list[Heat], format_: Format, roster: Roster, path: Path
+) -> dict[str, str]:
+    if file.draw:
+        return lineups.given_draw(file.draw, file.entrants, format_, roster, path)
+    if file.entrants or format_.has_qualifying:
+        return {}
+    return lineups.draw_as_ridden(own, format_, path)
 
 
 def _fit_to_event(heat: Heat, format_: Format, roster: Roster) -> Heat:
@@ -219,44 +221,3 @@ def _respell(heat: Heat, roster: Roster, aliases: Mapping[str, str]) -> Heat:
     respelled = replace(heat, finishes=tuple(finishes))
     respelled.check()
     return respelled
-
-
-def _draw(
-    file: EventFile, own: list[Heat], format_: Format, roster: Roster, path: Path
-) -> dict[str, str]:
-    if not file.draw:
-        rebuild = not file.entrants and not format_.has_qualifying
-        return _draw_as_ridden(own, format_, path) if rebuild else {}
-    if len(file.draw) != len(format_.seats):
-        raise InputError(
-            f"{path}: the draw has {len(file.draw)} lines, but {format_.name} needs "
-            f'{len(format_.seats)}. Write "bye" for each empty one.'
-        )
-    draw = {
-        seat: roster.resolve(name, f"{path}, draw")
-        for seat, name in zip(format_.seats, file.draw, strict=True)
-        if name.casefold() not in BYES
-    }
-    drawn = Counter(draw.values())
-    for name in file.entrants:
-        if drawn[name] != 1:
-            raise InputError(f"{path}: {name} is in the draw {drawn[name]} times. Make it once.")
-    return draw
-
-
-def _draw_as_ridden(own: list[Heat], format_: Format, path: Path) -> dict[str, str]:
-    """Return the draw that numbered first-round heats imply. It tells nothing of who won."""
-    heats = [heat for heat in own if heat.round == format_.rounds[0]]
-    fixtures = {str(each.number): each for each in format_.in_round(format_.rounds[0])}
-    draw = {
-        seat: name
-        for heat in heats
-        if heat.label in fixtures
-        for seat, name in zip(fixtures[heat.label].sources, sorted(heat.competitors), strict=False)
-    }
-    if set(draw.values()) != {name for heat in own for name in heat.competitors}:
-        raise InputError(
-            f"{path}: the draw does not follow from the results. Give `draw` or `entrants`, or "
-            f"number the {format_.rounds[0]} heats from 1 to {len(fixtures)}."
-        )
-    return draw

@@ -35,7 +35,9 @@ UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u
 
 def tidy(text: str) -> str:
     """Return text with single spaces, and nothing that a terminal would obey."""
-    return " ".join(UNPRINTABLE.sub(" ", normalize("NFC", text)).split())
+    if not (text.isascii() and text.isprintable()):
+        text = UNPRINTABLE.sub(" ", normalize("NFC", text))
+    return " ".join(text.split())
 
 
 def column_key(title: str) -> str:

@@ -17,7 +17,6 @@ from betting.reports.text import (
     BLANK,
     Report,
     counted,
-    listed,
     money,
     note,
     odds,
@@ -35,7 +34,7 @@ if TYPE_CHECKING:
     from betting.pipeline.watching import Update
 
 COLUMNS_A_TABLE = 4  # of bookmakers, to stay within 80 characters
-MOST_MATCHES = 20
+MOST_MATCHES, MOST_NOTES = 20, 8
 
 
 def comparison(compared: Comparison, style: OddsFormat) -> Report:
@@ -75,8 +74,9 @@ def pull(pulled: Pull, event: str) -> Report:
         counts = f"{counted(feed.prices, 'price')}, {counted(feed.changes, 'change')}"
         quota = f"; {feed.quota['remaining']} credits left" if "remaining" in feed.quota else ""
         yield Text(f"{feed.feed}: {counts}{quota}.")
-        if feed.notes:
-            yield note(f"  {listed(feed.notes)}.")
+        yield from (note(f"  {each}") for each in feed.notes[:MOST_NOTES])
+        if len(feed.notes) > MOST_NOTES:
+            yield note(f"  and {len(feed.notes) - MOST_NOTES} more notes, which --json has")
     yield from _results(pulled.results, event)
 
 

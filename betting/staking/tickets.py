@@ -12,12 +12,10 @@ from betting.markets.comparison import missing_results
 from betting.markets.consensus import market_views
 from betting.markets.reading import Offer, Skipped
 from betting.markets.scenarios import Scenarios, scenarios_for
-from betting.staking.optimiser import Limit, kelly_stakes
+from betting.staking.sizing import size_offers
 from betting.staking.strategies import Strategy, stake_of
 
-RESERVE = 0.01  # never staked, so that an outcome too rare to be simulated cannot take everything
 FEW_WINS, NOISE_SIGMAS = 400, 3
-CENT = 0.01
 
 
 @dataclass(frozen=True)
@@ -89,13 +87,12 @@ def write_ticket(
     if before_start:
         scenarios = _with_total_loss(scenarios, strategy.withdrawal_chance)
     odds = np.array([offer.quote.net_return for offer in offers])
-    profit = scenarios.payout * odds - 1
     probability = scenarios.probabilities()
     edge = probability * odds - 1
 
-    reasons = [_doubt(o, p, simulation.runs, unrated) for o, p in zip(offers, model, strict=True)]
-    limits = _limits(offers, strategy, bankroll)
-    fractions = _size(profit, scenarios.chance, strategy, bankroll, limits, reasons)
+    doubts = [_doubt(o, p, simulation.runs, unrated) for o, p in zip(offers, model, strict=True)]
+    doubted = [index for index, doubt in enumerate(doubts) if doubt]
+    fractions, limited_by, too_small = size_offers(offers, scenarios, doubted, strategy, bankroll)
     lines = [
         Line(
             market=offer.market_name,
@@ -113,27 +110,30 @@ def write_ticket(
             fraction=float(fractions[i]),
             stake=stake_of(fractions[i], bankroll),
             is_hedge=bool(fractions[i] and edge[i] <= 0),
-            limited_by=_binding(limits, fractions, i),
+            limited_by=limited_by[i],
         )
         for i, offer in enumerate(offers)
     ]
-    passed = zip(offers, lines, reasons, strict=True)
-    skipped[:0] = [o.skipped(why or _no_stake(line)) for o, line, why in passed if not line.stake]
+    skipped[:0] = [
+        offers[i].skipped(doubts[i] or _no_stake(line, i in too_small))
+        for i, line in enumerate(lines)
+        if not line.stake
+    ]
     bets = sorted((line for line in lines if line.stake), key=lambda line: -line.stake)
     stakes = np.array([line.stake for line in lines])
-    totals = _totals(profit, scenarios.chance, stakes, bankroll)
+    totals = _totals(scenarios.profit(stakes * odds, stakes), scenarios.chance, stakes, bankroll)
     return Ticket(lines, bets, skipped, totals, missing_results(barred, offers, views, model))
 
 
 def _with_total_loss(scenarios: Scenarios, chance: float) -> Scenarios:
     """Add an outcome in which every bet loses: the cautious way to allow for non-starters."""
-    payout = np.vstack([scenarios.payout, np.zeros(scenarios.payout.shape[1])])
-    return Scenarios(payout, np.append(scenarios.chance * (1 - chance), chance))
+    table = np.vstack([scenarios.table, np.zeros(scenarios.table.shape[1])])
+    return Scenarios(table, np.append(scenarios.chance * (1 - chance), chance), scenarios.column)
 
 
 def _doubt(offer: Offer, probability: float, runs: int, unrated: Sequence[str]) -> str:
     """Return why the model's opinion of an offer is not worth staking on, if it is not."""
-    if offer.selection in unrated:
+    if any(name in unrated for name in (offer.selection, *offer.settled_by.rivals)):
         return "no results to rate by"
     wins, break_even = probability * runs, runs / offer.quote.net_return
     if wins < FEW_WINS and (not wins or 0 < wins - break_even < NOISE_SIGMAS * np.sqrt(wins)):
@@ -141,65 +141,15 @@ def _doubt(offer: Offer, probability: float, runs: int, unrated: Sequence[str]) 
     return ""
 
 
-def _limits(offers: Sequence[Offer], strategy: Strategy, bankroll: float) -> list[Limit]:
-    caps, each = strategy.caps, np.eye(len(offers))
-    selections = np.array([offer.selection for offer in offers])
-    limits = [
-        Limit(
-            "size on offer",
-            each[column],
-            offer.quote.size * offer.quote.outlay_per_stake / bankroll,
-        )
-        for column, offer in enumerate(offers)
-        if offer.quote.size
-    ]
-    limits += [Limit("bet cap", row, caps.bet) for row in each]
-    limits += [
-        Limit("selection cap", 1.0 * (selections == name), caps.selection)
-        for name in dict.fromkeys(selections)
-    ]
-    everything = np.ones(len(offers))
-    limits += [
-        Limit("event cap", everything, caps.event),
-        Limit("reserve", everything, 1 - RESERVE),
-    ]
-    return [limit for limit in limits if limit.most < 1]
-
-
-def _size(
-    profit: Floats,
-    chance: Floats,
-    strategy: Strategy,
-    bankroll: float,
-    limits: list[Limit],
-    reasons: list[str],
-) -> Floats:
-    """Return the fractions, solving again without any that are too small. Adds to `reasons`."""
-    least = max(strategy.min_stake, CENT / bankroll)
-    while True:
-        most = np.array([0.0 if reason else 1.0 for reason in reasons])
-        fractions = kelly_stakes(profit, chance, strategy.fraction, most, limits)
-        small = np.flatnonzero((fractions > 0) & (fractions < least * (1 - 1e-9)))
-        if not small.size:
-            return fractions
-        # Equal prices share one stake, so dropping the smaller half may lift the rest.
-        for column in small[np.argsort(fractions[small])][: (len(small) + 1) // 2]:
-            reasons[column] = "under the minimum stake"
-
-
-def _binding(limits: list[Limit], fractions: Floats, column: int) -> str | None:
-    on_this = (limit for limit in limits if fractions[column] and limit.weights[column])
-    return next((lim.name for lim in on_this if lim.weights @ fractions > lim.most - 1e-8), None)
-
-
-def _no_stake(line: Line) -> str:
+def _no_stake(line: Line, is_too_small: bool) -> str:
+    if is_too_small:
+        return "under the minimum stake"
     if line.edge > 0:
         return "other bets use the money better"
     return "no edge once blended with the market" if line.model_edge > 0 else "no edge"
 
 
-def _totals(profit: Floats, chance: Floats, stakes: Floats, bankroll: float) -> Totals:
-    outcome = profit @ stakes
+def _totals(outcome: Floats, chance: Floats, stakes: Floats, bankroll: float) -> Totals:
     return Totals(
         stake=round(float(stakes.sum()), 2),
         expected_profit=float(chance @ outcome),

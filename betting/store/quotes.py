@@ -162,26 +162,33 @@ class QuoteStore:
         now: datetime,
     ) -> int:
         """Add a series' new states, oldest first. An archive gives many, and a live feed one."""
-        if found is None:
-            values = (self._event, feed, *series)
-            made = database.execute(
-                f"INSERT INTO series VALUES (NULL{', ?' * len(values)})", values
-            )
-        id_, last = found or (made.lastrowid or 0, None)
-        added = 0
-        for number, (quoted_at, levels) in enumerate(states, 1):
-            # We may not place a price before one that we already hold, unless the user did.
+        id_, last = found or (self._new_series(database, feed, series), None)
+        if last:
+            if (last.quoted_at, last.levels, last.is_off) == (
+                _text(states[-1][0]),
+                states[-1][1],
+                False,
+            ):
+                return 0
+            held = stamp(last.quoted_at).earliest if last.quoted_at else now
+            states = [each for each in states[:-1] if each[0] and each[0].earliest > held] + states[
+                -1:
+            ]
+        for quoted_at, levels in states:
             since = _number(quoted_at.earliest if quoted_at else now)
-            is_late = last is not None and since <= last.since
-            is_same = last and (last.quoted_at, last.levels) == (_text(quoted_at), levels)
-            if (is_late and number < len(states)) or (last and is_same and not last.is_off):
-                continue
-            if feed != TYPED and (is_late or since > _number(now)):
+            # A feed's price that claims to be older than the last row, or newer than now, counts
+            # from when we saw it. Otherwise it would rewrite what was on offer.
+            if feed != TYPED and not (last.since if last else -FOREVER) < since <= _number(now):
                 since = _number(now)
             since = max(since, last.since) if last else since
             last = Row(since, _text(quoted_at), levels, False, _previous_odds(last, levels))
-            added += _insert(database, id_, last, now)
-        return added
+            _insert(database, id_, last, now)
+        return len(states)
+
+    def _new_series(self, database: sqlite3.Connection, feed: str, series: Series) -> int:
+        values = (self._event, feed, *series)
+        query = f"INSERT INTO series VALUES (NULL{', ?' * len(values)})"
+        return database.execute(query, values).lastrowid or 0
 
 
 def _states(quotes: Iterable[Quote]) -> dict[Series, list[tuple[Stamp | None, str]]]:

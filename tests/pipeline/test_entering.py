@@ -97,3 +97,10 @@ def test_results_under_a_mistyped_event_name_are_pointed_out():
     write("results.csv", "date,event,winner,loser\n2027-03-06,Trail,Ann,Dee")
     (caution,) = betting.simulate(path, draws=draws([0, 0, 0, 0]), runs=100).basis.cautions
     assert "'Trail'" in caution
+
+
+def test_an_event_needs_no_date():
+    path = event(date=None)
+    assert len(coming(path)) == 2
+    add(path, "Ann")
+    assert betting.load_event(path).meeting.start == NOW.date()

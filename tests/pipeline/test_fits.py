@@ -37,10 +37,10 @@ def test_as_of_sees_nothing_later():
 def test_a_newcomer_is_named_and_never_backed():
     path = event(["Ann", "Bea", "Cat", "Dee Roi"])
     write("results.csv", HISTORY)
-    odds = write("odds.csv", "selection,odds\nDee Roi,1000")
+    odds = write("odds.csv", "market,selection,odds\nwinner,Dee Roi,1000\nmatch,Ann,9")
     ticket = betting.value(path, model="bt2", odds=odds, strategy="full-kelly")
     assert ticket.basis.fit.evidence.unrated == {"Dee Roi": "Dee Roy"}
-    assert [skipped.reason for skipped in ticket.skipped] == ["no results to rate by"]
+    assert [skipped.reason for skipped in ticket.skipped] == ["no results to rate by"] * 2
 
 
 def test_there_is_no_forecast_from_no_results():

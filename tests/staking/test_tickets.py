@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 import betting
 from betting.staking.optimiser import Limit, kelly_stakes
-from tests.support import draws, event, write
+from tests.support import NAMES, draws, event, write
 
 
 def ticket(strengths, columns, *rows, strategy="full-kelly", **options):
@@ -88,3 +88,30 @@ def test_noise_on_a_long_shot_is_not_an_edge():
 def test_the_default_allows_for_a_withdrawal_before_the_start():
     found = ticket((0, 0), "selection,odds", "Ann,2", "Bea,2", strategy="default")
     assert sum(line.probability for line in found.comparison) == pytest.approx(0.97)
+
+
+def test_bringing_offers_in_as_they_are_needed_finds_the_joint_optimum():
+    rng = np.random.default_rng(0)
+    chance = {"winner": 0.25, "reach-final": 0.5}
+    rows = [
+        f"{market},{name},{book},{rng.uniform(0.85, 1.25) / p:.2f},{rng.uniform(0.5, 4):.2f}"
+        for market, p in chance.items()
+        for name in NAMES[:4]
+        for book in "ABCD"
+    ]
+    lines = ticket(
+        (0, 0, 0, 0), "market,selection,bookmaker,odds,size", *rows, runs=2_000_000
+    ).comparison
+    sizes = {tuple(row.split(",")[:3]): float(row.split(",")[4]) / 100 for row in rows}
+    finals = [(a, b) for a in ("Ann", "Dee") for b in ("Bea", "Cat")]
+    outcomes = [{"winner": {w}, "reach-final": set(pair)} for pair in finals for w in pair]
+    profit = np.array(
+        [[x.odds * (x.selection in won[x.market]) - 1 for x in lines] for won in outcomes]
+    )
+
+    def loss(stakes):
+        return -np.log1p(profit @ stakes).mean()
+
+    bounds = [(0, sizes[line.market, line.selection, line.bookmaker]) for line in lines]
+    best = minimize(loss, np.zeros(len(lines)), bounds=bounds, tol=1e-14)
+    assert loss([line.fraction for line in lines]) == pytest.approx(best.fun, abs=1e-5)

@@ -34,6 +34,11 @@ def test_an_archive_answers_for_any_moment_and_is_stored_once():
     assert times == (hour(9).isoformat(), hour(20).timestamp() * 1e6)
 
 
+def test_an_archive_dated_ahead_of_our_clock_is_stored_once_too():
+    archive = [quote(2.4, at=11), quote(2.0, at=9)]
+    assert [STORE.record("feed", archive, hour(now)) for now in (1, 2)] == [2, 0]
+
+
 def test_a_price_with_no_time_is_as_old_as_the_last_pull_that_showed_it():
     for now in (1, 2):
         STORE.record("feed", [quote(2)], hour(now))
