@@ -29,7 +29,7 @@ class DocumentFeed(Feed):
     url: str
     headers: dict[str, str] = Field(default_factory=dict)
     layout: str | None = None
-    odds_format: OddsFormat = OddsFormat.DECIMAL
+    odds_format: OddsFormat | None = None
     bookmaker: str = ""
     commission: float = Field(0, ge=0, lt=1)
     rows: str = ""
@@ -37,17 +37,16 @@ class DocumentFeed(Feed):
 
     async def pull(self, client: Client, folder: Path, awaited: Collection[str]) -> Snapshot:
         layout = layouts.load_layout(self.layout, folder) if self.layout else None
+        needs = layout.needs if layout else quotes.REQUIRED
         if self.kind == "csv":
             reply = await self._fetch(client, folder, self._expanded(client, self.url))
             text = SECRETS.hide(decode(reply.body, reply.place), even_short=False)
-            table = parse_table(text, reply.place, layout.needs if layout else quotes.REQUIRED)
+            table = parse_table(text, reply.place, needs)
         else:
-            table = await self._json_table(
-                client, folder, layout.needs if layout else quotes.REQUIRED
-            )
+            table = await self._json_table(client, folder, needs)
         snapshot = Snapshot()
         priced = _priced(layouts.apply(layout, table) if layout else table, snapshot)
-        stated = layout and "odds_format" not in self.model_fields_set and layout.odds_format
+        notation = self.odds_format or (layout.odds_format if layout else OddsFormat.DECIMAL)
         unnamed = self.bookmaker or self.name or table.source.partition("/")[0]
         snapshot.quotes = [
             replace(
@@ -56,7 +55,7 @@ class DocumentFeed(Feed):
                 market=self.market or quote.market,
                 commission=quote.commission or self.commission,
             )
-            for quote in quotes.quotes_of(priced, stated or self.odds_format)
+            for quote in quotes.quotes_of(priced, notation)
         ]
         return snapshot
 

@@ -18,7 +18,7 @@ from betting.markets.devig import devig
 from betting.markets.offers import OUTLIER
 from betting.markets.reading import Skipped, is_rest_of_field
 from betting.markets.scenarios import scenarios_for
-from betting.pipeline.quoting import feed_warnings, offers_for, quotes_for
+from betting.pipeline.quoting import offers_for, quotes_for, warnings_for
 from betting.pipeline.situation import Basis, Options, situation_of
 from betting.records.events import Event
 from betting.records.odds import OddsFormat
@@ -81,7 +81,7 @@ def compare_odds(
         boards(offers, backs, views, model),
         arbitrages(usable),
         [offer.skipped() for offer in offers if offer.problem not in ("", OUTLIER)],
-        feed_warnings(at.moment) + missing_results(offers, backs, views, model),
+        warnings_for(at.moment, missing_results(offers, backs, views, model), odds is not None),
     )
 
 

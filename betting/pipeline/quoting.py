@@ -67,10 +67,15 @@ def offers_for(
     return [o for o in offers if not wanted or wanted & {o.market_name, kind_of(o.quote.market)}]
 
 
-def feed_warnings(moment: Moment) -> list[str]:
-    """Name the feeds whose last pull failed, so that their silence is not taken for no value."""
-    failures = [] if moment.is_past else quote_store(moment.event).failures(moment.event.feeds)
-    return [f"The last pull failed for {failure}" for failure in failures]
+def warnings_for(moment: Moment, missing_results: list[str], from_odds_file: bool) -> list[str]:
+    """Return what to say before any price, so that a feed's silence is not taken for no value.
+
+    A past moment's own prices are known to belong to it, and no pull can change them.
+    """
+    if moment.is_past or from_odds_file:
+        return missing_results if from_odds_file else []
+    failures = quote_store(moment.event).failures(moment.event.feeds)
+    return [f"The last pull failed for {failure}" for failure in failures] + missing_results
 
 
 def add_odds(
@@ -98,22 +103,28 @@ def add_odds(
         raise InputError("--market ahead takes exactly two prices, one for each competitor.")
     if kind not in ("ahead", "match", "score"):
         kind = catalogue.build(kind, [], f"--market {market}").name
-    blank = Quote(
-        "",
-        2.0,
-        kind,
-        tidy(bookmaker),
-        _stamp(moment, now),
-        catalogue.bracket.last_completed(moment.after),
+    any_price = 2.0  # a quote needs one, even when it only says that the last is off
+    shared = Quote(
+        selection="",
+        decimal_odds=any_price,
+        market=kind,
+        bookmaker=tidy(bookmaker),
+        quoted_at=_stamp(moment, now),
+        after=catalogue.bracket.last_completed(moment.after),
+        is_lay=is_lay,
+        commission=commission,
     )
-    blank = replace(blank, is_lay=is_lay, commission=commission)
 
     reader, quotes = Reader(catalogue), []
     added: list[Added] = []
     for number, (name, odds) in enumerate(typed):
         opponent = names[1 - number] if kind == "ahead" else ""
         quote = replace(
-            blank, selection=name, decimal_odds=odds or 2.0, opponent=opponent, is_off=not odds
+            shared,
+            selection=name,
+            decimal_odds=odds or any_price,
+            opponent=opponent,
+            is_off=not odds,
         )
         offer = reader.read(quote)
         if offer.members and any(offer.selection == each.selection for each in added):

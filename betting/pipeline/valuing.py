@@ -10,7 +10,7 @@ from typing import Unpack
 
 from betting import defaults
 from betting.brackets.simulator import Simulation
-from betting.pipeline.quoting import feed_warnings, offers_for, quotes_for
+from betting.pipeline.quoting import offers_for, quotes_for, warnings_for
 from betting.pipeline.situation import Basis, Options, situation_of
 from betting.pipeline.subjects import event_of
 from betting.records.events import Event
@@ -67,7 +67,9 @@ def value(
         before_start=at.moment.after == START,
     )
     return Valuation(
-        **vars(replace(ticket, warnings=feed_warnings(at.moment) + ticket.warnings)),
+        **vars(
+            replace(ticket, warnings=warnings_for(at.moment, ticket.warnings, odds is not None))
+        ),
         basis=at.basis,
         strategy=rules.name,
         bankroll=bankroll,

@@ -34,7 +34,7 @@ class Nuts:
             num_samples=LONGER * settings.draws * thinning,
             num_chains=CHAINS,
             thinning=thinning,
-            chain_method="vectorized",
+            chain_method="sequential",
             progress_bar=False,
         )
         with numpyro.validation_enabled(False):

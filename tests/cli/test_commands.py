@@ -102,3 +102,8 @@ def test_a_new_event_is_listed_and_never_overwritten(bet):
     assert bet("events", "--json").json["events"][-1]["name"] == 'The "Club" Cup'
     assert bet("results", "add", "Ann", "--event", "the-club-cup").code == 0
     assert "already exists" in bet("new", "The Club Cup").err
+
+
+def test_a_past_moments_own_prices_raise_no_alarm(bet):
+    given = ("--event", "tokyo-sprint-women", "--after", "start", "--json")
+    assert bet("value", *given).json["warnings"] == []
