@@ -100,6 +100,11 @@ def situation_of(
     )
     seeding = seeding_at(moment, withdrawn, ranking)
     bracket = bracket_at(moment, seeding, withdrawn)
+    cut = len(seeding.starters) - len(loaded.format.seats)
+    if cut > 0 and seeding.slots and seeding.basis != "qualifying":
+        cautions.append(
+            f"With no times to simulate, the last {cut} seeds are taken to miss the cut."
+        )
     basis = Basis(
         event=loaded.name,
         format=loaded.format.name,

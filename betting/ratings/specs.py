@@ -96,7 +96,8 @@ class ModelSpec(documents.Document):
 def load_model(name: str | Path | None, sampler: str | None = None) -> ModelSpec:
     """Load a model by name or path, with another sampling method if one is given."""
     path = documents.locate("model", name or defaults.MODEL)
-    contents = documents.read_extended("model", path)
-    if sampler:
-        contents["sampling"] = contents.get("sampling", {}) | {"method": sampler}
-    return documents.validate(ModelSpec, contents, path)
+    spec = documents.validate(ModelSpec, documents.read_extended("model", path), path)
+    if sampler is None:
+        return spec
+    sampling = documents.validate(Sampling, dict(spec.sampling, method=sampler), "--sampler")
+    return spec.model_copy(update={"sampling": sampling})

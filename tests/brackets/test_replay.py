@@ -81,3 +81,12 @@ def test_own_draws_cannot_finish_a_qualifying_round():
     path = event(4, "worlds-sprint", results="qualifying,1,Bea,,,9.9")
     with pytest.raises(betting.InputError, match="no result for Ann, Cat, Dee"):
         betting.simulate(path, draws=draws([0, 0, 0, 0]))
+
+
+def test_a_cut_made_without_times_is_pointed_out():
+    names = [f"Rider {number}" for number in range(30)]
+    outlook = betting.simulate(event(names, "olympic-sprint"), draws=draws([0] * 30, names=names))
+    assert "the last 6 seeds" in outlook.basis.cautions[0]
+    assert [
+        price.selection for price in outlook.markets["winner"] if not price.probability
+    ] == names[24:]

@@ -73,6 +73,7 @@ def test_a_small_job_with_stored_draws_imports_nothing_heavy(bet):
         (("value", *TOKYO, "--bankroll", "nan"), "--bankroll"),
         (("value", *TOKYO, "--odds", "nothing.csv"), "no such file"),
         (("value", *TOKYO, "--event", "tokyo-sprint-women"), "one event"),
+        (("fit", *TOKYO, "--sampler", "gibbs"), "--sampler: method = 'gibbs'"),
         (("fit",), "--event or --results"),
         (("new", "../"), "cannot name an event"),
     ],
