@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from betting.arrays import Floats
 from betting.markets.catalogue import NOT_COMING
-from betting.markets.consensus import View
+from betting.markets.consensus import View, best_by_book
 from betting.markets.offers import OUTLIER
 from betting.markets.reading import Offer
 
@@ -91,16 +91,17 @@ def missing_results(
         for o in offers
         if o.problem.endswith(NOT_COMING) and o.is_current and o.quote.opponent
     ]
-    books: dict[tuple[str, str], dict[tuple[int, ...], tuple[float, float]]] = defaultdict(dict)
-    for offer, view, chance in zip(backs, views, () if model is None else model, strict=False):
-        if chance >= CONTENDER and view.probability <= WRITTEN_OFF:
-            signs.append(f"the market has written off {offer.selection}")
-        places = offer.settled_by.places
-        books[offer.book][offer.members] = (1 / offer.quote.decimal_odds / places, chance / places)
-    for (market, _), shares in books.items():
-        implied, modelled = map(sum, zip(*shares.values(), strict=True))
-        if implied >= 1 and modelled < 1 - UNPRICED_SHARE:
-            signs.append(f"a {market} book of over 100% leaves out contenders")
+    if model is not None:
+        signs += [
+            f"the market has written off {offer.selection}"
+            for offer, view, chance in zip(backs, views, model, strict=True)
+            if chance >= CONTENDER and view.probability <= WRITTEN_OFF
+        ]
+        for (market, _), columns in best_by_book(backs).items():
+            places = backs[columns[0]].settled_by.places
+            implied = sum(1 / backs[column].quote.decimal_odds for column in columns)
+            if implied >= places and model[columns].sum() < places * (1 - UNPRICED_SHARE):
+                signs.append(f"a {market} book of over 100% leaves out contenders")
     return [f"Is a result missing? {sign[0].upper()}{sign[1:]}." for sign in dict.fromkeys(signs)]
 
 
@@ -126,13 +127,10 @@ def _runner(offers: list[Offer], consensus: float | None, chance: float | None) 
 
 
 def _books(backs: list[Offer]) -> list[Book]:
-    best: dict[str, dict[tuple[int, ...], Offer]] = defaultdict(dict)
-    for offer in sorted(backs, key=lambda each: each.quote.decimal_odds):
-        best[offer.book[1]][offer.members] = offer
     books = []
-    for _, by_members in sorted(best.items()):
-        offers = list(by_members.values())
-        market, priced = offers[0].settled_by, [index for each in by_members for index in each]
+    for _, columns in sorted(best_by_book(backs).items()):
+        offers = [backs[column] for column in columns]
+        market, priced = offers[0].settled_by, [index for o in offers for index in o.members]
         implied = sum(1 / offer.quote.decimal_odds for offer in offers) + market.is_certain.sum()
         books.append(
             Book(

@@ -21,6 +21,14 @@ class View(NamedTuple):
     margin: float
 
 
+def best_by_book(backs: Sequence[Offer]) -> dict[tuple[str, str], list[int]]:
+    """Return, for each book, the positions of its best price on each selection."""
+    books: dict[tuple[str, str], dict[tuple[int, ...], int]] = defaultdict(dict)
+    for column in sorted(range(len(backs)), key=lambda c: backs[c].quote.decimal_odds):
+        books[backs[column].book][backs[column].members] = column  # the best price comes last
+    return {book: list(best.values()) for book, best in books.items()}
+
+
 def market_views(
     offers: Sequence[Offer], model: Floats | None, others: Sequence[Offer]
 ) -> list[View]:
@@ -28,17 +36,14 @@ def market_views(
 
     `others` are prices that cannot be taken. Those still current keep their share of their book.
     """
-    books: dict[tuple[str, str], dict[tuple[int, ...], int]] = defaultdict(dict)
-    for column in sorted(range(len(offers)), key=lambda c: offers[c].quote.decimal_odds):
-        books[offers[column].book][offers[column].members] = column  # the best price comes last
     idle: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
     for other in sorted(others, key=lambda each: each.quote.decimal_odds):
         if other.is_current and not other.quote.is_lay:
             idle[other.book][other.selection] = 1 / other.quote.decimal_odds
 
     opinions = defaultdict(list)
-    for book, best in books.items():
-        columns = list(best.values())
+    for book, columns in best_by_book(offers).items():
+        best = [offers[column].members for column in columns]
         market = offers[columns[0]].settled_by
         implied = np.array([1 / offers[column].quote.decimal_odds for column in columns])
         # The unpriced join the book, so that a part is never taken for the whole: at the model's

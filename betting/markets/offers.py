@@ -61,7 +61,8 @@ def _latest(moment: Moment, offers: Iterable[Offer], time: datetime | None) -> l
     kept: list[Offer] = []
     for history in histories.values():
         history.sort(key=lambda offer: (when(offer), offer.quote.net_return))
-        newest = {o.quote.decimal_odds: o for o in history if when(o) == when(history[-1])}
+        last = when(history[-1])
+        newest = {o.quote.decimal_odds: o for o in history if when(o) == last}
         earlier = [o.quote.decimal_odds for o in history if o.quote.decimal_odds not in newest]
         for offer in newest.values():
             previous = offer.quote.previous_odds or next(reversed(earlier), None)

@@ -16,7 +16,7 @@ from betting.pipeline.situation import unrated_catalogue
 from betting.pipeline.subjects import event_of
 from betting.records.dates import zoned
 from betting.records.events import Event
-from betting.records.moments import latest_moment
+from betting.records.moments import Moment, latest_moment
 from betting.records.names import name_key
 from betting.records.quotes import Quote
 from betting.store.quotes import QuoteStore
@@ -74,7 +74,8 @@ def pull_odds(
     if not due:
         return Pull(list(pulled.values()), [])
 
-    catalogue = unrated_catalogue(latest_moment(loaded))
+    moment = latest_moment(loaded)
+    catalogue = unrated_catalogue(moment)
     matches = [q for q in store.at() if q.reference and _coming(catalogue, q.selection, q.opponent)]
 
     def job(source: _Source) -> Job[Snapshot]:
@@ -86,7 +87,7 @@ def pull_odds(
     outcomes = run_all(list(map(job, due)), now, {} if memory is None else memory)
     wins: list[Win] = []
     for source, outcome in zip(due, outcomes, strict=True):
-        pulled[source.key] = _stored(loaded, source, outcome, now)
+        pulled[source.key] = _stored(moment, store, source, outcome, now)
         wins += [] if isinstance(outcome, FeedError) else outcome.wins
     names = {quote.reference: (quote.selection, quote.opponent) for quote in matches}
     pairs = (_coming(catalogue, *names.get(win.reference, (win.winner, win.loser))) for win in wins)
@@ -133,12 +134,13 @@ def _is_due(source: _Source, store: QuoteStore, now: datetime, only_due: bool) -
     return last is None or abs((now - last).total_seconds()) >= rest
 
 
-def _stored(event: Event, source: _Source, outcome: Snapshot | FeedError, now: datetime) -> Pulled:
-    store = quote_store(event)
+def _stored(
+    moment: Moment, store: QuoteStore, source: _Source, outcome: Snapshot | FeedError, now: datetime
+) -> Pulled:
     try:
         if isinstance(outcome, FeedError):
             raise outcome
-        quotes = latest_moment(event).own_quotes(outcome.quotes)
+        quotes = moment.own_quotes(outcome.quotes)
         _check_markets_are_distinct(quotes)
     except (FeedError, InputError) as error:
         store.record_failure(source.key, f"{source.name}: {error}", now)

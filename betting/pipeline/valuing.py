@@ -66,10 +66,9 @@ def value(
         bankroll,
         before_start=at.moment.after == START,
     )
+    warnings = warnings_for(at.moment, ticket.warnings, odds is not None)
     return Valuation(
-        **vars(
-            replace(ticket, warnings=warnings_for(at.moment, ticket.warnings, odds is not None))
-        ),
+        **vars(replace(ticket, warnings=warnings)),
         basis=at.basis,
         strategy=rules.name,
         bankroll=bankroll,

@@ -45,29 +45,22 @@ class Moment:
     @property
     def ends(self) -> datetime | None:
         """When the next result became known, or the next round started, if either has."""
-        starts = self.event.starts.items()
-        later = [start for stage, start in starts if self._index(stage) > self._index(self.after)]
-        later += [heat.known_at for heat in self.event.heats if id(heat) not in self._known]
-        return min(later, default=None)
+        times = [*self._later_starts.values(), *(heat.known_at for heat in self._later_heats)]
+        return min(times, default=None)
 
     def quotes_so_far(self, quotes: Iterable[Quote]) -> list[Quote]:
         """Return this event's quotes, less those that were made after the moment."""
-        later = [heat for heat in self.event.heats if id(heat) not in self._known]
         return [
             quote
             for quote in self.own_quotes(quotes)
-            if not any(self.saw(quote, heat) for heat in later)
+            if not any(self.saw(quote, heat) for heat in self._later_heats)
             and not (quote.after and self._index(quote.after) > self._index(self.after))
             and not (self.is_past and quote.quoted_at and self.overdue(quote.quoted_at.earliest))
         ]
 
     def overdue(self, time: datetime) -> str | None:
         """Return a round that was due to start by this time, but has no result at the moment."""
-        starts = self.event.starts.items()
-        later = (
-            s for s, start in starts if start <= time and self._index(s) > self._index(self.after)
-        )
-        return next(later, None)
+        return next((stage for stage, start in self._later_starts.items() if start <= time), None)
 
     def time(self, quotes: Sequence[Quote], now: datetime | None) -> datetime | None:
         """Return the time from which ages count: now, or for a past round its last quote."""
@@ -83,6 +76,15 @@ class Moment:
     @cached_property
     def _known(self) -> set[int]:
         return set(map(id, self.heats))
+
+    @cached_property
+    def _later_heats(self) -> list[Heat]:
+        return [heat for heat in self.event.heats if id(heat) not in self._known]
+
+    @cached_property
+    def _later_starts(self) -> dict[str, datetime]:
+        reached = self._index(self.after)
+        return {s: start for s, start in self.event.starts.items() if self._index(s) > reached}
 
     def _index(self, stage: str) -> int:
         return self.event.format.stages.index(stage)

@@ -126,10 +126,10 @@ def _bets(ticket: Valuation) -> Report:
         f"Stake {money(totals.stake)} in all. Expected profit {money(totals.expected_profit)}; "
         f"{totals.chance_of_loss:.0%} chance of a loss."
     )
-    weights = sorted({f"{bet.model_weight:.0%}": bet.model_weight for bet in ticket.bets}.items())
+    weights = sorted({f"{bet.model_weight:.0%}" for bet in ticket.bets})
     yield Text(
         "The edge is unproven: no backtest supports it. The model's weight against the market is "
-        f"{' or '.join(text for text, _ in weights)}."
+        f"{' or '.join(weights)}."
     )
 
 

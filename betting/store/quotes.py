@@ -10,12 +10,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from betting.records.dates import Stamp, stamp
 from betting.records.quotes import Quote
 from betting.store.database import transaction
 
+State: TypeAlias = tuple[Stamp | None, str]  # the bookmaker's time, and the levels as JSON
 TYPED = "typed"  # in place of a feed
 EPOCH, MICROSECOND, FOREVER = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1), 2**62
 LATEST_ROWS = """
@@ -157,23 +158,13 @@ class QuoteStore:
         database: sqlite3.Connection,
         feed: str,
         series: Series,
-        states: list[tuple[Stamp | None, str]],
+        states: list[State],
         found: tuple[int, Row] | None,
         now: datetime,
     ) -> int:
         """Add a series' new states, oldest first. An archive gives many, and a live feed one."""
         id_, last = found or (self._new_series(database, feed, series), None)
-        if last:
-            if (last.quoted_at, last.levels, last.is_off) == (
-                _text(states[-1][0]),
-                states[-1][1],
-                False,
-            ):
-                return 0
-            held = stamp(last.quoted_at).earliest if last.quoted_at else now
-            states = [each for each in states[:-1] if each[0] and each[0].earliest > held] + states[
-                -1:
-            ]
+        states = _news(states, last, now) if last else states
         for quoted_at, levels in states:
             since = _number(quoted_at.earliest if quoted_at else now)
             # A feed's price that claims to be older than the last row, or newer than now, counts
@@ -191,7 +182,7 @@ class QuoteStore:
         return database.execute(query, values).lastrowid or 0
 
 
-def _states(quotes: Iterable[Quote]) -> dict[Series, list[tuple[Stamp | None, str]]]:
+def _states(quotes: Iterable[Quote]) -> dict[Series, list[State]]:
     """Group quotes by series, then by time, with the levels of depth at each as JSON."""
     grouped: dict[Series, dict[Stamp | None, dict[float, Quote]]] = defaultdict(dict)
     for q in quotes:
@@ -211,6 +202,15 @@ def _states(quotes: Iterable[Quote]) -> dict[Series, list[tuple[Stamp | None, st
         ]
         for series, times in grouped.items()
     }
+
+
+def _news(states: list[State], last: Row, now: datetime) -> list[State]:
+    """Return the states that the series' last row does not already account for."""
+    *earlier, (quoted_at, levels) = states
+    if not last.is_off and (last.quoted_at, last.levels) == (_text(quoted_at), levels):
+        return []
+    held = stamp(last.quoted_at).earliest if last.quoted_at else now
+    return [*((at, each) for at, each in earlier if at and at.earliest > held), states[-1]]
 
 
 def _quotes(feed: str, series: Series, row: Row, confirmed: int) -> list[Quote]:
