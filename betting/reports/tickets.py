@@ -110,7 +110,7 @@ def _bets(ticket: Valuation) -> Report:
     rows = (
         (
             bet.selection,
-            bet.market.partition(":")[0],
+            _market(bet),
             bet.bookmaker,
             _price(bet.odds),
             signed(bet.edge),
@@ -131,6 +131,16 @@ def _bets(ticket: Valuation) -> Report:
         "The edge is unproven: no backtest supports it. The model's weight against the market is "
         f"{' or '.join(weights)}."
     )
+
+
+def _market(bet: Line) -> str:
+    """A rider has one coming heat, but may be priced ahead of several rivals."""
+    kind, _, pair = bet.market.partition(":")
+    if kind != "ahead":
+        return kind
+    first = f"{bet.selection},"
+    rival = pair.removeprefix(first) if pair.startswith(first) else pair[: -len(first)]
+    return f"ahead of {rival}"
 
 
 def _remark(bet: Line) -> str:

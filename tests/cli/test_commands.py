@@ -108,3 +108,12 @@ def test_a_new_event_is_listed_and_never_overwritten(bet):
 def test_a_past_moments_own_prices_raise_no_alarm(bet):
     given = ("--event", "tokyo-sprint-women", "--after", "start", "--json")
     assert bet("value", *given).json["warnings"] == []
+
+
+def test_a_ticket_says_whom_a_head_to_head_is_against(bet):
+    draws([0, 0, 0, 0]).to_csv("draws.csv", index=False)
+    write("odds.csv", "market,selection,opponent,odds\nahead,Bea,Ann,4\nahead,Bea,Cat,4")
+    given = ("--draws", "draws.csv", "--odds", "odds.csv", "--strategy", "full-kelly")
+    out = bet("value", "--event", event(), *given).out
+    assert "ahead of Ann" in out
+    assert "ahead of Cat" in out
